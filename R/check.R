@@ -1,0 +1,169 @@
+# Checks of single arguments. Each returns the value in the type that the package works with.
+
+check_dots_empty <- function(..., call) {
+  if (...length() == 0L) {
+    return(invisible())
+  }
+  named <- setdiff(...names(), "")
+  if (length(named) > 0L) fail("Unknown argument: {some(named)}.", call)
+  fail("There are more unnamed arguments than this function takes.", call)
+}
+
+describe <- function(x) {
+  if (is.atomic(x) && length(x) == 1L) {
+    return(some(as.vector(x)))
+  }
+  if (is.null(x)) "NULL" else sprintf("a <%s> of length %d", class(x)[1L], length(x))
+}
+
+check_number <- function(x, arg, call, min = -Inf, max = Inf, above = -Inf, whole = FALSE,
+                         infinite = FALSE) {
+  valid <- is.numeric(x) && length(x) == 1L &&
+    isTRUE(x >= min & x <= max & x > above & (infinite | is.finite(x)) & (!whole | x == round(x)))
+  if (!valid) {
+    wanted <- paste0(
+      if (whole) "a whole number" else "a number",
+      if (above > -Inf) paste(" above", above),
+      if (min > -Inf) paste(" of at least", min),
+      if (max < Inf) paste(" and at most", max)
+    )
+    fail("{.arg {arg}} must be {wanted}, not {describe(x)}.", call)
+  }
+  as.double(x)
+}
+
+check_flag <- function(x, arg, call) {
+  if (!isTRUE(x) && !isFALSE(x)) {
+    fail("{.arg {arg}} must be TRUE or FALSE, not {describe(x)}.", call)
+  }
+  isTRUE(x)
+}
+
+check_choice <- function(x, choices, arg, call) {
+  if (!is.character(x) || length(x) != 1L || !x %in% choices) {
+    fail("{.arg {arg}} must be one of {some(choices, 20L)}, not {describe(x)}.", call)
+  }
+  x
+}
+
+check_made_by <- function(x, class, maker, arg, call) {
+  if (!inherits(x, class)) {
+    fail("{.arg {arg}} must be made by {.fn {maker}}, not {describe(x)}.", call)
+  }
+  if (isTRUE(x[["version"]] > format_version)) {
+    fail("{.arg {arg}} was saved by a later version of otadapt. Update the package.", call)
+  }
+  x
+}
+
+check_weights <- function(weights, count, arg, call) {
+  if (is.null(weights)) {
+    return(rep(1 / count, count))
+  }
+  if (!is.numeric(weights) || length(weights) != count) {
+    fail("{.arg {arg}} must be {count} number{?s}, not {describe(weights)}.", call)
+  }
+  bad <- which(!is.finite(weights) | weights < 0)
+  if (length(bad) > 0L) {
+    fail("{.arg {arg}} is negative, missing or infinite at position {some(bad)}.", call)
+  }
+  if (all(weights == 0)) fail("{.arg {arg}} is zero everywhere.", call)
+  as.double(weights)
+}
+
+normalise <- function(weights) {
+  weights <- weights / max(weights)
+  weights / sum(weights)
+}
+
+# A double matrix, in which a vector is one column. Its values are not yet checked.
+as_numeric_matrix <- function(x, arg, call) {
+  if (is.data.frame(x)) {
+    other <- names(x)[!vapply(x, is_plain_number, logical(1L))]
+    if (length(other) > 0L) fail("Column {some(other)} of {.arg {arg}} is not numeric.", call)
+    x <- data.matrix(as.matrix(x))
+  } else if (inherits(x, "Matrix")) {
+    x <- as.matrix(x)
+  }
+  if (!is_plain_number(x) || length(dim(x)) > 2L) {
+    fail("{.arg {arg}} must be a numeric matrix or data frame, not {describe(x)}.", call)
+  }
+  if (!is.matrix(x)) x <- matrix(x, dimnames = if (!is.null(names(x))) list(names(x), NULL))
+  if (length(x) == 0L) {
+    fail("{.arg {arg}} has no {if (nrow(x) == 0L) 'rows' else 'columns'}.", call)
+  }
+  if (!is.double(x)) storage.mode(x) <- "double"
+  x
+}
+
+is_plain_number <- function(x) is.numeric(x) || is.logical(x)
+
+# Squares of anything larger overflow.
+largest_coordinate <- 1e152
+
+# The rows that hold a missing or infinite value. A finite sum clears the usual case in one pass.
+incomplete_rows <- function(x) {
+  if (is.finite(sum(x))) integer() else which(rowSums(!is.finite(x)) > 0)
+}
+
+check_finite <- function(x, arg, call, advice = NULL) {
+  size <- max(max(x), -min(x))
+  if (!is.finite(size)) {
+    rows <- incomplete_rows(x)
+    columns <- which(colSums(!is.finite(x[rows, , drop = FALSE])) > 0)
+    fail(c(
+      paste(
+        "{.arg {arg}} has missing or infinite values in row {some(unname(rows))}",
+        "(column {some(names(columns) %||% columns)})."
+      ),
+      i = advice
+    ), call)
+  }
+  if (size > largest_coordinate / sqrt(ncol(x))) {
+    fail("{.arg {arg}} has values near {signif(size, 2)}, too large to square. Rescale it.", call)
+  }
+  x
+}
+
+check_points <- function(x, arg, call) check_finite(as_numeric_matrix(x, arg, call), arg, call)
+
+has_names <- function(names) !is.null(names) && !anyNA(names) && all(nzchar(names))
+
+# The places of the `wanted` columns among those `found`.
+match_columns <- function(wanted, found, arg, call) {
+  place <- match(wanted, found)
+  if (anyNA(place)) {
+    absent <- wanted[is.na(place)]
+    alike <- found[tolower(found) %in% tolower(absent)]
+    fail(c(
+      "{.arg {arg}} has no column {some(absent)}.",
+      i = if (length(alike) > 0L) "It has {some(alike)}; names must match in letter case too."
+    ), call)
+  }
+  repeated <- intersect(found[duplicated(found)], wanted)
+  if (length(repeated) > 0L) fail("{.arg {arg}} has more than one column {some(repeated)}.", call)
+  place
+}
+
+# Lines up the columns of `y` with those of `x`: by name if both have names, else by position.
+align_columns <- function(y, names, count, arg, call) {
+  if (has_names(names) && has_names(colnames(y)) && !identical(names, colnames(y))) {
+    return(y[, match_columns(names, colnames(y), arg, call), drop = FALSE])
+  }
+  if (ncol(y) != count) fail("{.arg {arg}} must have {count} column{?s}, not {ncol(y)}.", call)
+  y
+}
+
+check_point_pair <- function(x, y, call) {
+  x <- check_points(x, "x", call)
+  if (is.data.frame(y) && has_names(colnames(x)) && all(colnames(x) %in% names(y))) {
+    y <- as.data.frame(y)[match_columns(colnames(x), names(y), "y", call)]
+  }
+  y <- as_numeric_matrix(as_row_if_vector(y, ncol(x)), "y", call)
+  list(x = x, y = check_finite(align_columns(y, colnames(x), ncol(x), "y", call), "y", call))
+}
+
+# `x[1, ]` drops to a vector, which is one row unless the data have a single column.
+as_row_if_vector <- function(x, columns) {
+  if (is.atomic(x) && !is.null(x) && is.null(dim(x)) && columns > 1L) t(x) else x
+}

@@ -1,0 +1,136 @@
+#' Transport plans
+#'
+#' An `ot_plan`, from [ot_solve()], says how much mass goes from each source (row) to each target
+#' (column). It is a list with these elements:
+#'
+#' * `objective`: the value of the objective.
+#' * `transport_cost`: its first term, \eqn{\langle P, C \rangle}{<P, C>}.
+#' * `gap`: a proven bound, from the dual problem, on how far `objective` lies above the optimum.
+#' * `marginal_error`: the L1 error of the row and column sums.
+#' * `converged`, `iterations`: whether the tolerances were met, and after how many pivots or steps.
+#' * `trace`: a data frame of `objective`, `gap`, `marginal_error`, `step` and `seconds`, with a row
+#'   for each time the solver checked its progress.
+#' * `potentials`: the dual solution, as vectors `source` (\eqn{f}) and `target` (\eqn{g}). For an
+#'   exact plan, \eqn{f_i + g_j \le C_{ij}}, with equality wherever there is mass. An entropic plan
+#'   is \eqn{P_{ij} = a_i b_j \exp((f_i + g_j - C_{ij}) / \mathrm{entropy})}.
+#'
+#' @param x An `ot_plan`.
+#' @param row.names,optional Unused; required by the generic.
+#' @param ... Must be empty.
+#' @return `as.matrix()` gives the plan as a numeric matrix. `as.data.frame()` and `tidy()` give its
+#'   positive entries, with integer columns `source` and `target` and a numeric `mass`.
+#' @examples
+#' plan <- ot_solve(ot_cost(c(0, 1, 2), c(0.5, 3)))
+#' as.matrix(plan)
+#' as.data.frame(plan)
+#' plot(plan)
+#' @name ot_plan
+NULL
+
+# `...` holds the entries, as a sparse `support` or as the potentials of a `gibbs` plan.
+new_plan <- function(found, problem, ...) {
+  structure(
+    c(solver_report(found), list(
+      transport_cost = found$transport_cost,
+      marginal_error = found$marginal_error,
+      potentials = list(source = found$f, target = found$g),
+      a = problem$a,
+      b = problem$b,
+      entropy = problem$entropy,
+      marginal_penalty = problem$marginal_penalty,
+      names = dimnames(problem$cost),
+      ...
+    )),
+    class = "ot_plan"
+  )
+}
+
+solver_report <- function(found) {
+  rows <- matrix(found$trace, nrow = 5L)
+  rows[is.nan(rows)] <- NA
+  list(
+    version = format_version,
+    objective = found$objective,
+    gap = if (is.nan(found$gap)) NA_real_ else found$gap,
+    converged = found$status == 0L,
+    iterations = found$iterations,
+    trace = list2DF(list(
+      iteration = seq_len(ncol(rows)), objective = rows[1L, ], gap = rows[2L, ],
+      marginal_error = rows[3L, ], step = rows[4L, ], seconds = rows[5L, ]
+    ))
+  )
+}
+
+#' @export
+dim.ot_plan <- function(x) c(length(x$a), length(x$b))
+
+plan_matrix <- function(plan, call) {
+  check_memory(
+    matrix_bytes(nrow(plan), ncol(plan)),
+    sprintf("A %d x %d plan matrix", nrow(plan), ncol(plan)),
+    "Use its {.field potentials}, or {.fn as.data.frame} if the plan is exact.", call
+  )
+  gibbs <- plan$gibbs
+  if (is.null(gibbs)) {
+    values <- matrix(0, nrow(plan), ncol(plan))
+    values[cbind(plan$support$source, plan$support$target)] <- plan$support$mass
+    return(values)
+  }
+  .Call(ffi_entropic_matrix, list(
+    cost = gibbs$cost, entropy = plan$entropy, f = gibbs$source$offset, shift = gibbs$source$shift,
+    g = gibbs$target$offset, column_mass = gibbs$column_mass
+  ), progress_bar("Writing the plan"))
+}
+
+#' @rdname ot_plan
+#' @export
+as.matrix.ot_plan <- function(x, ...) {
+  check_dots_empty(..., call = environment())
+  values <- plan_matrix(x, environment())
+  dimnames(values) <- x$names
+  values
+}
+
+#' @rdname ot_plan
+#' @export
+as.data.frame.ot_plan <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
+  # data.frame() passes `stringsAsFactors` to every method.
+  if (!identical(...names(), "stringsAsFactors")) check_dots_empty(..., call = environment())
+  entries <- x$support
+  if (is.null(entries)) {
+    values <- plan_matrix(x, environment())
+    place <- which(values > 0, arr.ind = TRUE, useNames = FALSE)
+    entries <- list(source = place[, 1L], target = place[, 2L], mass = values[place])
+  }
+  list2DF(lapply(entries, `[`, order(entries$source, entries$target)))
+}
+
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @rdname ot_plan
+#' @export
+tidy.ot_plan <- function(x, ...) as.data.frame(x, ...)
+
+#' @export
+print.ot_plan <- function(x, ...) {
+  kind <- if (x$entropy == 0) "exact" else paste("entropy", format(x$entropy, digits = 3L))
+  print_fields(sprintf("<ot_plan> %d x %d, %s", nrow(x), ncol(x), kind), c(
+    "Transport cost" = format(x$transport_cost, digits = 6L),
+    "Marginal error" = format(x$marginal_error, digits = 2L),
+    report_fields(x)
+  ))
+  invisible(x)
+}
+
+report_fields <- function(x) {
+  c(
+    Objective = sprintf("%s (gap %s)", format(x$objective, digits = 6L), signif(x$gap, 2L)),
+    Converged = sprintf("%s, after %.0f iterations", if (x$converged) "yes" else "NO", x$iterations)
+  )
+}
+
+print_fields <- function(title, fields) {
+  writeLines(c(title, paste(" ", format(paste0(names(fields), ":")), fields)))
+}

@@ -1,0 +1,148 @@
+#' Solve an optimal transport problem
+#'
+#' Finds the plan \eqn{P \ge 0} with row sums `a` and column sums `b` that minimises
+#' \deqn{\langle P, C \rangle + \mathrm{entropy} \cdot KL(P \mid a b^T),}{
+#'   <P, C> + entropy KL(P | a b'),}
+#' where \eqn{KL(u \mid v) = \sum u \log(u / v) - u + v}{KL(u | v) = sum(u log(u / v) - u + v)}.
+#' The arguments state the problem, and the package picks the algorithm.
+#'
+#' With `entropy = 0` the plan is exact and sparse: a permutation, for equal sizes and uniform
+#' weights. A network simplex finds it on a shortlist of pairs, and checks it against all the
+#' others. Beyond the cost, it needs memory in proportion to the number of rows and columns.
+#'
+#' With `entropy > 0` the plan is smooth, and is stored as its potentials. One solver, which
+#' combines Sinkhorn's iteration with Newton steps, is stable at any entropy, scale or offset.
+#' Beyond the cost, it needs at most 0.6 of the memory of one more such matrix.
+#'
+#' @param cost A numeric matrix, or a lazy cost from [ot_cost()]. `Inf` forbids a pair.
+#' @param a,b Non-negative numeric weights for the rows and the columns of `cost`, uniform by
+#'   default. Each is normalised to sum to 1, so counts will do.
+#' @param entropy A number of at least 0, in the units of `cost`.
+#' @param init An earlier `ot_plan` of the same size to start from, or `NULL`. It changes the time
+#'   taken, not the optimum.
+#' @param control Stopping rules, from [ot_control()].
+#' @return An `ot_plan`; see [ot_plan] for its contents. A solver that stops short warns, and sets
+#'   `$converged` to `FALSE`.
+#' @examples
+#' cost <- ot_cost(c(0, 1, 2), c(0.5, 3))
+#' exact <- ot_solve(cost)
+#' exact
+#' as.data.frame(exact)
+#'
+#' # The potentials prove it optimal: no pair costs less than their sum.
+#' min(cost - outer(exact$potentials$source, exact$potentials$target, "+"))
+#'
+#' as.matrix(ot_solve(cost, b = c(3, 1), entropy = 1))
+#' @export
+ot_solve <- function(cost, a = NULL, b = NULL, entropy = 0, penalty = NULL, marginal_penalty = Inf,
+                     init = NULL, control = ot_control()) {
+  call <- environment()
+  if (!inherits(cost, "ot_lazy_cost")) cost <- check_cost_matrix(cost, call)
+  problem <- new_problem(
+    cost,
+    a = check_weights(a, nrow(cost), "a", call),
+    b = check_weights(b, ncol(cost), "b", call),
+    entropy = check_number(entropy, "entropy", call, min = 0),
+    marginal_penalty = marginal_penalty
+  )
+  control <- check_made_by(control, "ot_control", "ot_control", "control", call)
+  solve_problem(problem, check_init(init, dim(cost), call), control, call)
+}
+
+check_cost_matrix <- function(cost, call) {
+  if (is.null(dim(cost))) {
+    fail("{.arg cost} must be a matrix, such as {.fn ot_cost} gives, not {describe(cost)}.", call)
+  }
+  as_numeric_matrix(cost, "cost", call)
+}
+
+check_init <- function(init, size, call) {
+  if (is.null(init)) {
+    return(NULL)
+  }
+  check_made_by(init, "ot_plan", "ot_solve", "init", call)
+  if (!identical(dim(init), size)) {
+    fail(paste(
+      "{.arg init} is a {nrow(init)} x {ncol(init)} plan,",
+      "but {.arg cost} is {size[1]} x {size[2]}."
+    ), call)
+  }
+  init
+}
+
+new_problem <- function(cost, a, b, entropy = 0, marginal_penalty = Inf) {
+  marginal_penalty <- rep_len(as.double(marginal_penalty), 2L)
+  if (all(marginal_penalty == Inf)) {
+    a <- normalise(a)
+    b <- normalise(b)
+  }
+  list(cost = cost, a = a, b = b, entropy = entropy, marginal_penalty = marginal_penalty)
+}
+
+solve_problem <- function(problem, init, control, call) {
+  solver <- if (problem$entropy == 0) solve_exact else solve_entropic
+  plan <- solver(problem, init, control, call)
+  if (!plan$converged) {
+    warn_unconverged(c(
+      "The solver stopped short, after {plan$iterations} iteration{?s}.",
+      i = "The marginal error is {signif(plan$marginal_error, 3)}, the gap {signif(plan$gap, 3)}.",
+      i = "{.fn ot_control} sets the tolerances and {.arg max_iter}."
+    ))
+  }
+  plan
+}
+
+solve_exact <- function(problem, init, control, call) {
+  start <- if (!is.null(init)) c(list(g = init$potentials$target), init$support)
+  found <- .Call(
+    ffi_solve_exact,
+    c(problem, list(init = start, max_iter = iteration_limit(control, Inf))),
+    progress_bar("Exact transport")
+  )
+  check_status(found$status, problem, call)
+  new_plan(found, problem, support = found[c("source", "target", "mass")])
+}
+
+solve_entropic <- function(problem, init, control, call) {
+  found <- .Call(
+    ffi_solve_entropic,
+    c(problem, list(
+      init = list(f = init$potentials$source),
+      tol_marginal = control$tol_marginal,
+      max_iter = iteration_limit(control, 5000),
+      capacity = kernel_capacity(problem$cost, call)
+    )),
+    progress_bar("Entropic transport")
+  )
+  check_status(found$status, problem, call)
+  new_plan(found, problem, gibbs = list(
+    cost = problem$cost,
+    source = list(offset = found$row_offset, shift = log(problem$a) + found$row_scaling),
+    target = list(offset = found$column_offset, shift = log(problem$b) + found$column_scaling),
+    column_mass = found$column_mass
+  ))
+}
+
+# The entries of the plan that Sinkhorn may store, at 4.5 bytes each. Under a lazy cost their number
+# is bounded by a constant plus a multiple of the rows.
+kernel_capacity <- function(cost, call) {
+  wanted <- if (is.matrix(cost)) Inf else 6e7 + 256 * sum(dim(cost))
+  min(wanted, memory_budget(call) / 4.5)
+}
+
+# The values of the solvers' `solve_status`.
+statuses <- c("solved", "stopped short", "infeasible", "invalid cost")
+
+check_status <- function(status, problem, call) {
+  switch(statuses[status + 1L],
+    "infeasible" = fail(c(
+      "No plan is possible: the forbidden pairs leave some mass with nowhere to go.",
+      i = "{.code Inf} in {.arg cost} forbids a pair."
+    ), call, "infeasible"),
+    "invalid cost" = {
+      cost <- cost_matrix(problem$cost, call)
+      place <- arrayInd(which.max(is.na(cost) | cost == -Inf), dim(cost))
+      fail("{.arg cost} is {cost[place]} in row {place[1]}, column {place[2]}.", call)
+    }
+  )
+}

@@ -1,0 +1,53 @@
+// A column kept as those of its blocks of BLOCK rows that matter. Values are stored in single
+// precision, to halve the memory traffic, and are always combined in double precision.
+
+KERNEL int blocks_pack(int n, double factor, const double *x, const double *row_factor,
+                       double threshold, float *values, int32_t *rows) {
+  const vec smallest_float = splat(1e-37);
+  int count = 0;
+  for (int i = 0; i < n; i += BLOCK) {
+    unsigned wanted = 0;
+    UNROLLED for (int k = 0; k < BLOCK; k += WIDTH) {
+      const vec value = factor * load(x + i + k) * load(row_factor + i + k);
+      wanted |= lanes_below(splat(threshold), value);
+      store_floats(values + (size_t)count * BLOCK + k,
+                   vec_select((bits)(value > smallest_float), value, splat(0)));
+    }
+    rows[count] = i;
+    count += wanted != 0;
+  }
+  return count;
+}
+
+INLINE vec block_product(vec sum, const float *values, const double *x) {
+  UNROLLED for (int k = 0; k < BLOCK; k += WIDTH) {
+    sum += load_floats(values + k) * load(x + k);
+  }
+  return sum;
+}
+
+KERNEL double blocks_dot(int count, const float *values, const int32_t *rows, const double *x) {
+  vec sums[4] = {{0}, {0}, {0}, {0}};
+  int block = 0;
+  for (; block + 4 <= count; block += 4) {
+    UNROLLED for (int k = 0; k < 4; k++) {
+      sums[k] = block_product(sums[k], values + (size_t)(block + k) * BLOCK, x + rows[block + k]);
+    }
+  }
+  for (; block < count; block++) {
+    sums[0] = block_product(sums[0], values + (size_t)block * BLOCK, x + rows[block]);
+  }
+  return lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+KERNEL void blocks_axpy(int count, const float *values, const int32_t *rows, double factor,
+                        double *y) {
+  for (int block = 0; block < count; block++) {
+    // The next column follows this one, which the dot product left in the cache.
+    __builtin_prefetch(values + (size_t)(count + block) * BLOCK);
+    UNROLLED for (int k = 0; k < BLOCK; k += WIDTH) {
+      double *to = y + rows[block] + k;
+      store(to, load(to) + factor * load_floats(values + (size_t)block * BLOCK + k));
+    }
+  }
+}

@@ -1,0 +1,19 @@
+#include "elementary.h"
+#include "tile.h"
+#include "scan.h"
+#include "softmax.h"
+#include "blocks.h"
+
+const simd_kernels KERNELS = {
+    .name = LEVEL_NAME,
+    .tile = tile,
+    .survey = survey,
+    .column_min = column_min,
+    .next_below = next_below,
+    .softmax = softmax,
+    .axpy = axpy,
+    .dot = dot,
+    .blocks_pack = blocks_pack,
+    .blocks_dot = blocks_dot,
+    .blocks_axpy = blocks_axpy,
+};

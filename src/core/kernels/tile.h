@@ -1,0 +1,84 @@
+// Distances or products between two sets of points, 2 * WIDTH by TILE_COLUMNS at a time in
+// registers. Distances subtract first. That costs one more operation than expanding the square,
+// but it is accurate at any offset, and it gives equal points a distance of exactly zero.
+
+// Coordinates are taken in chunks that stay in the cache.
+#define TILE_DEPTH 512
+
+INLINE const double *point_address(const packed_points *points, int i, int coordinate) {
+  const size_t strip = (size_t)(i / BLOCK);
+  return points->values + (strip * (size_t)points->dim + (size_t)coordinate) * BLOCK + i % BLOCK;
+}
+
+INLINE vec add_term(pair_function function, vec sum, vec x, double y) {
+  if (function == PAIR_PRODUCT) {
+    return sum + x * y;
+  }
+  const vec difference = x - y;
+  return function == PAIR_MANHATTAN ? sum + vec_abs(difference) : sum + difference * difference;
+}
+
+INLINE void register_tile(const tile_job *job, pair_function function, int i, int j, int first) {
+  const int end = min_int(first + TILE_DEPTH, job->x->dim);
+  const double *upper = point_address(job->x, job->first_x + i, first);
+  const double *lower = point_address(job->x, job->first_x + i + WIDTH, first);
+  const double *y = point_address(job->y, job->first_y + j, first);
+  vec sums[TILE_COLUMNS][2];
+  UNROLLED for (int column = 0; column < TILE_COLUMNS; column++) {
+    sums[column][0] = sums[column][1] = splat(0);
+  }
+  for (int k = 0; k < (end - first) * BLOCK; k += BLOCK) {
+    const vec x0 = load(upper + k), x1 = load(lower + k);
+    UNROLLED for (int column = 0; column < TILE_COLUMNS; column++) {
+      sums[column][0] = add_term(function, sums[column][0], x0, y[k + column]);
+      sums[column][1] = add_term(function, sums[column][1], x1, y[k + column]);
+    }
+  }
+  const int rows = job->count_x, columns = job->count_y - j;
+  const bool finished = end == job->x->dim;
+  const double factor = finished ? job->factor : 1;
+  const size_t stride = job->stride;
+  double *out = job->out + (size_t)j * stride;
+  UNROLLED for (int column = 0; column < TILE_COLUMNS; column++) {
+    UNROLLED for (int half = 0; half < 2; half++) {
+      if (column < columns) {
+        vec sum = sums[column][half];
+        if (first > 0) {
+          sum += load_within(out + column * stride, i + half * WIDTH, rows, 0);
+        }
+        if (function == PAIR_EUCLIDEAN && finished) {
+          sum = vec_sqrt(sum);
+        }
+        store_within(out + column * stride, i + half * WIDTH, rows, sum * factor);
+      }
+    }
+  }
+}
+
+INLINE void tile_of(const tile_job *job, pair_function function) {
+  for (int first = 0; first < job->x->dim; first += TILE_DEPTH) {
+    for (int i = 0; i < job->count_x; i += 2 * WIDTH) {
+      for (int j = 0; j < job->count_y; j += TILE_COLUMNS) {
+        register_tile(job, function, i, j, first);
+      }
+    }
+  }
+}
+
+// Each case compiles to a loop of its own, with no test inside.
+KERNEL void tile(const tile_job *job) {
+  switch (job->function) {
+  case PAIR_SQUARED:
+    tile_of(job, PAIR_SQUARED);
+    break;
+  case PAIR_EUCLIDEAN:
+    tile_of(job, PAIR_EUCLIDEAN);
+    break;
+  case PAIR_MANHATTAN:
+    tile_of(job, PAIR_MANHATTAN);
+    break;
+  case PAIR_PRODUCT:
+    tile_of(job, PAIR_PRODUCT);
+    break;
+  }
+}

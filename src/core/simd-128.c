@@ -1,0 +1,39 @@
+// The baseline, in the compiler's portable vectors: SSE2 on x86-64 and NEON on Arm.
+#include "simd.h"
+
+#include <math.h>
+
+#define WIDTH 2
+#define TILE_COLUMNS 4
+#define TARGET
+#define KERNELS kernels_128
+#define LEVEL_NAME "128-bit"
+#include "kernels/vector.h"
+
+INLINE vec vec_min(vec a, vec b) {
+  return vec_select((bits)(a < b), a, b);
+}
+
+INLINE vec vec_max(vec a, vec b) {
+  return vec_select((bits)(a > b), a, b);
+}
+
+INLINE unsigned lanes_below(vec a, vec b) {
+  const bits below = (bits)(a < b);
+  return (unsigned)((below[0] & 1U) | (below[1] & 2U));
+}
+
+INLINE vec vec_sqrt(vec a) {
+  return (vec){sqrt(a[0]), sqrt(a[1])};
+}
+
+INLINE vec load_floats(const float *from) {
+  return (vec){from[0], from[1]};
+}
+
+INLINE void store_floats(float *to, vec a) {
+  to[0] = (float)a[0];
+  to[1] = (float)a[1];
+}
+
+#include "kernels/table.h"

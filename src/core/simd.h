@@ -1,0 +1,87 @@
+// The vector kernels. Each is written once, in kernels/, and compiled for every vector width.
+//
+// A `cost` argument is a column of `n` entries, and is never read past its end. Every other array
+// is scratch memory, which kernels may read up to the next multiple of BLOCK; an array that they
+// write must be that long.
+#ifndef OTADAPT_SIMD_H
+#define OTADAPT_SIMD_H
+
+#include "host.h"
+
+// GCC on Windows misaligns the stack for wide vectors, and macOS saves AVX-512 state lazily.
+#if defined(__x86_64__) && !defined(_WIN32)
+#define HAVE_AVX2 1
+#ifndef __APPLE__
+#define HAVE_AVX512 1
+#endif
+#endif
+
+enum { BLOCK = 8 };
+
+static inline int padded(int n) {
+  return divide_up(n, BLOCK) * BLOCK;
+}
+
+// Points in strips of BLOCK: coordinate k of point i is at [(i / BLOCK * dim + k) * BLOCK + i %
+// BLOCK]. Strips come in pairs, filled up with zeros.
+typedef struct {
+  double *values;
+  int count, dim;
+} packed_points;
+
+typedef enum { PAIR_SQUARED, PAIR_EUCLIDEAN, PAIR_MANHATTAN, PAIR_PRODUCT } pair_function;
+
+// out[i + j * stride] = factor * function(x[first_x + i], y[first_y + j]).
+typedef struct {
+  const packed_points *x, *y;
+  pair_function function;
+  double factor;
+  int first_x, count_x; // `first_x` is a multiple of 2 * BLOCK
+  int first_y, count_y; // `first_y` is a multiple of BLOCK
+  double *out;
+  size_t stride;
+} tile_job;
+
+typedef struct {
+  double min, max; // Over the entries below infinity
+  bool forbidden, missing;
+} cost_range;
+
+// The weights exp((f[i] - cost[i] + g) / entropy + shift[i] - peak), of which the largest is 1.
+typedef struct {
+  double peak, sum, cost_sum;
+} softmax_sums;
+
+typedef struct {
+  const char *name;
+  void (*tile)(const tile_job *job);
+
+  // Widens `range`, and lowers row_min[i] to cost[i] - g.
+  void (*survey)(const double *cost, int n, double g, double *row_min, cost_range *range);
+  // The least cost[i] - f[i].
+  double (*column_min)(const double *cost, int n, const double *f);
+  // The first i in [from, to) with cost[i] - f[i] - g below `bound` or row_bound[i]; else `to`.
+  int (*next_below)(const double *cost, int from, int to, const double *f, double g, double bound,
+                    const double *row_bound);
+
+  softmax_sums (*softmax)(const double *cost, int n, const double *f, double g, double entropy,
+                          const double *shift, double *weights);
+  // y += factor * x.
+  void (*axpy)(int n, double factor, const double *x, double *y);
+  double (*dot)(int n, const double *x, const double *y);
+
+  // Keeps the blocks of factor * x * row_factor that reach `threshold`, and returns their count.
+  int (*blocks_pack)(int n, double factor, const double *x, const double *row_factor,
+                     double threshold, float *values, int32_t *rows);
+  double (*blocks_dot)(int count, const float *values, const int32_t *rows, const double *x);
+  void (*blocks_axpy)(int count, const float *values, const int32_t *rows, double factor,
+                      double *y);
+} simd_kernels;
+
+extern const simd_kernels *simd;
+
+// Level 0 is the 128-bit baseline; the last level is the widest that this processor runs.
+int simd_level_count(void);
+const simd_kernels *simd_level(int level);
+
+#endif

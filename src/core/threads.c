@@ -1,0 +1,80 @@
+#include "threads.h"
+
+#include <unistd.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+enum { MAX_SLICES = 16 };
+static const double WORK_PER_THREAD = 3e4;
+static const double WORK_PER_ROUND = 1e8;
+
+static int thread_limit = 1;
+static pid_t loading_process;
+
+void threads_init(void) {
+  loading_process = getpid();
+}
+
+int threads_available(void) {
+#ifdef _OPENMP
+  return min_int(omp_get_num_procs(), min_int(omp_get_max_threads(), omp_get_thread_limit()));
+#else
+  return 1;
+#endif
+}
+
+int threads_get(void) {
+  // A forked child would wait for ever for its parent's pool.
+  return getpid() == loading_process ? thread_limit : 1;
+}
+
+void threads_set(int count) {
+  thread_limit = max_int(1, min_int(count, threads_available()));
+}
+
+int threads_for(double work) {
+  return work < 2 * WORK_PER_THREAD ? 1 : (int)lesser(threads_get(), work / WORK_PER_THREAD);
+}
+
+int slices_for(double work, double overhead) {
+  int slices = 1;
+  while (slices < MAX_SLICES && work >= 2 * slices * greater(WORK_PER_THREAD, overhead * slices)) {
+    slices *= 2;
+  }
+  return slices;
+}
+
+static void run_slice(int first, int end, int slice, int slices, int thread, item_task task,
+                      void *context) {
+  for (int item = first + slice; item < end; item += slices) {
+    task(context, item, slice, thread);
+  }
+}
+
+void parallel_items(host *h, int items, int slices, double work_per_item, item_task task,
+                    void *context) {
+  const int threads = min_int(min_int(slices, items), threads_for(items * work_per_item));
+  // Threads cannot be interrupted, so they stop for a poll after each round.
+  const int per_slice = (int)lesser(items, WORK_PER_ROUND / (slices * work_per_item + 1)) + 1;
+  for (int first = 0; first < items;) {
+    const int end = (int)lesser(items, first + (double)per_slice * slices);
+    if (threads == 1) {
+      for (int slice = 0; slice < slices; slice++) {
+        run_slice(first, end, slice, slices, 0, task, context);
+      }
+    } else {
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(threads) schedule(static)
+      for (int slice = 0; slice < slices; slice++) {
+        run_slice(first, end, slice, slices, omp_get_thread_num(), task, context);
+      }
+#endif
+    }
+    if (h->single_pass) {
+      host_progress(h, (double)end / items);
+    }
+    host_work(h, (end - first) * work_per_item);
+    first = end;
+  }
+}

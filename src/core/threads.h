@@ -1,0 +1,24 @@
+// The one place where threads start.
+#ifndef OTADAPT_THREADS_H
+#define OTADAPT_THREADS_H
+
+#include "host.h"
+
+void threads_init(void);
+// The cores that the system and the OpenMP variables allow.
+int threads_available(void);
+int threads_get(void);
+void threads_set(int count);
+
+// Work is dealt to slices: item k belongs to slice k % slices, and each slice takes its items in
+// order. What a slice accumulates is therefore the same on any number of threads.
+typedef void (*item_task)(void *context, int item, int slice, int thread);
+void parallel_items(host *h, int items, int slices, double work_per_item, item_task task,
+                    void *context);
+
+// The threads worth starting for this many operations.
+int threads_for(double work);
+// A slice count that depends on the problem alone, when each slice costs `overhead` operations.
+int slices_for(double work, double overhead);
+
+#endif

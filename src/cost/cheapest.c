@@ -1,0 +1,88 @@
+#include "cheapest.h"
+
+#include <math.h>
+
+typedef struct {
+  int n;
+  cheapest_query query;
+  cheapest_lists lists; // Each slice has its own n lists of rows
+  double *row_bounds;
+} cheapest_job;
+
+static candidate_lists empty_lists(host *h, size_t count, int length, double bound) {
+  const candidate_lists lists = {NEW(h, candidate, count * length), length};
+  for (size_t k = 0; k < count * length; k++) {
+    lists.candidates[k] = (candidate){bound, 0, -1};
+  }
+  return lists;
+}
+
+static bool precedes(candidate a, candidate b) {
+  return a.reduced < b.reduced || (a.reduced == b.reduced && a.index < b.index);
+}
+
+// Returns the reduced cost to beat from now on.
+static double insert(candidate *list, int length, candidate entry) {
+  int place = length - 1;
+  for (; place > 0 && precedes(entry, list[place - 1]); place--) {
+    list[place] = list[place - 1];
+  }
+  list[place] = entry;
+  return list[length - 1].reduced;
+}
+
+static void scan_rows(const cheapest_job *job, int slice, const double *column, int j, int from,
+                      int to) {
+  const cheapest_query *query = &job->query;
+  const double g = query->g[j];
+  double *row_bound = job->row_bounds + (size_t)slice * padded(job->n);
+  candidate *rows = job->lists.rows.candidates + (size_t)slice * job->n * query->per_row;
+  candidate *list = job->lists.columns.candidates + (size_t)j * query->per_column;
+  double bound = list[query->per_column - 1].reduced;
+  for (int i = from; (i = simd->next_below(column, i, to, query->f, g, bound, row_bound)) < to;
+       i++) {
+    const double reduced = column[i] - query->f[i] - g;
+    if (reduced < bound) {
+      bound = insert(list, query->per_column, (candidate){reduced, column[i], i});
+    }
+    if (reduced < row_bound[i]) {
+      row_bound[i] = insert(rows + (size_t)i * query->per_row, query->per_row,
+                            (candidate){reduced, column[i], j});
+    }
+  }
+}
+
+static void scan_columns(void *context, const cost_tile *tile) {
+  const cheapest_job *job = context;
+  for (int j = tile->first; j < tile->first + tile->count; j++) {
+    const int start = job->query.spread_ties ? scramble(j, job->n) : 0;
+    scan_rows(job, tile->slice, tile_column(tile, job->n, j), j, start, job->n);
+    scan_rows(job, tile->slice, tile_column(tile, job->n, j), j, 0, start);
+  }
+}
+
+static void merge_slices(candidate_lists rows, int n, int slices) {
+  for (size_t from = (size_t)n; from < (size_t)slices * n; from++) {
+    candidate *list = rows.candidates + from % n * rows.length;
+    const candidate *other = rows.candidates + from * rows.length;
+    for (int k = 0; k < rows.length && precedes(other[k], list[rows.length - 1]); k++) {
+      insert(list, rows.length, other[k]);
+    }
+  }
+}
+
+cheapest_lists cost_cheapest(host *h, const cost *c, cheapest_query query) {
+  const int slices = cost_threads(c);
+  const cheapest_lists lists = {empty_lists(h, (size_t)slices * c->n, query.per_row, query.bound),
+                                empty_lists(h, (size_t)c->m, query.per_column, query.bound)};
+  const scratch_block *mark = h->scratch;
+  query.f = query.f == NULL ? ZEROS(h, double, c->n) : COPY(h, double, query.f, c->n);
+  query.g = query.g == NULL ? ZEROS(h, double, c->m) : query.g;
+  const double row_bound = query.per_row > 0 ? query.bound : -INFINITY;
+  cheapest_job job = {c->n, query, lists,
+                      scratch_filled(h, (size_t)slices * padded(c->n), row_bound)};
+  cost_scan(h, c, slices, 2, scan_columns, &job);
+  merge_slices(lists.rows, c->n, slices);
+  scratch_release(h, mark);
+  return lists;
+}

@@ -1,0 +1,188 @@
+#include "cost.h"
+
+#include <math.h>
+#include <string.h>
+
+// Narrow tiles stay in the cache; many coordinates or few rows call for wider ones.
+static int tile_width(int n, int dim) {
+  return BLOCK * max_int(min_int(1 + dim / 12, 4), min_int(256 / n, 16));
+}
+
+typedef struct {
+  cost base;
+  const double *values;
+  size_t stride;
+  const int *rows, *columns; // Null unless this is part of the matrix
+} dense_cost;
+
+static const double *dense_tile(const cost *self, int first, int count, double *buffer) {
+  const dense_cost *dense = (const dense_cost *)self;
+  if (self->stored) {
+    return dense->values + first * dense->stride;
+  }
+  double *to = buffer;
+  for (int j = first; j < first + count; j++) {
+    const double *column = dense->values + dense->columns[j] * dense->stride;
+    for (int i = 0; i < self->n; i++) {
+      *to++ = column[dense->rows[i]];
+    }
+  }
+  return buffer;
+}
+
+static const int *pick(host *h, const int *from, const int *index, int count) {
+  int *picked = NEW(h, int, count);
+  for (int k = 0; k < count; k++) {
+    picked[k] = from == NULL ? index[k] : from[index[k]];
+  }
+  return picked;
+}
+
+static const cost *dense_subset(host *h, const cost *self, const int *rows, int n,
+                                const int *columns, int m) {
+  dense_cost *part = COPY(h, dense_cost, self, 1);
+  part->base = (cost){n, m, tile_width(n, 0), 4, false, dense_tile, dense_subset};
+  part->rows = pick(h, part->rows, rows, n);
+  part->columns = pick(h, part->columns, columns, m);
+  return &part->base;
+}
+
+const cost *cost_dense(host *h, const double *values, int n, int m) {
+  dense_cost *dense = ZEROS(h, dense_cost, 1);
+  dense->base = (cost){n, m, tile_width(n, 0), 0, true, dense_tile, dense_subset};
+  dense->values = values;
+  dense->stride = (size_t)n;
+  return &dense->base;
+}
+
+typedef struct {
+  cost base;
+  packed_points x, y;
+  pair_function function;
+  double factor;
+} point_cost;
+
+static const double *point_tile(const cost *self, int first, int count, double *buffer) {
+  const point_cost *points = (const point_cost *)self;
+  simd->tile(&(tile_job){.x = &points->x,
+                         .y = &points->y,
+                         .function = points->function,
+                         .factor = points->factor,
+                         .count_x = self->n,
+                         .first_y = first,
+                         .count_y = count,
+                         .out = buffer,
+                         .stride = (size_t)self->n});
+  return buffer;
+}
+
+static const cost *point_subset(host *h, const cost *self, const int *rows, int n,
+                                const int *columns, int m) {
+  const point_cost *points = (const point_cost *)self;
+  return cost_between(h, points_subset(h, &points->x, rows, n),
+                      points_subset(h, &points->y, columns, m), points->function, points->factor);
+}
+
+const cost *cost_between(host *h, packed_points x, packed_points y, pair_function function,
+                         double factor) {
+  const cost base = {x.count,    y.count,     tile_width(x.count, x.dim), 1 + x.dim / 4.0, false,
+                     point_tile, point_subset};
+  const point_cost points = {base, x, y, function, factor};
+  return &COPY(h, point_cost, &points, 1)->base;
+}
+
+void cost_write_tile(const cost *c, int first, int count, double *to) {
+  const double *values = c->tile(c, first, count, to);
+  if (values != to) {
+    memcpy(to, values, (size_t)count * (size_t)c->n * sizeof(double));
+  }
+}
+
+typedef struct {
+  cost base;
+  const cost *inner;
+  const int *row_class, *column_class;
+} class_cost;
+
+static const double *class_tile(const cost *self, int first, int count, double *buffer) {
+  const class_cost *classes = (const class_cost *)self;
+  cost_write_tile(classes->inner, first, count, buffer);
+  for (int k = 0; k < count; k++) {
+    const int wanted = classes->column_class[first + k];
+    double *column = buffer + (size_t)k * (size_t)self->n;
+    for (int i = 0; wanted > 0 && i < self->n; i++) {
+      if (classes->row_class[i] > 0 && classes->row_class[i] != wanted) {
+        column[i] = INFINITY;
+      }
+    }
+  }
+  return buffer;
+}
+
+static const cost *class_subset(host *h, const cost *self, const int *rows, int n,
+                                const int *columns, int m) {
+  const class_cost *classes = (const class_cost *)self;
+  return cost_with_classes(h, classes->inner->subset(h, classes->inner, rows, n, columns, m),
+                           pick(h, classes->row_class, rows, n),
+                           pick(h, classes->column_class, columns, m));
+}
+
+const cost *cost_with_classes(host *h, const cost *base, const int *row_class,
+                              const int *column_class) {
+  const class_cost classes = {
+      {base->n, base->m, base->tile_width, base->work + 1, false, class_tile, class_subset},
+      base,
+      row_class,
+      column_class};
+  return &COPY(h, class_cost, &classes, 1)->base;
+}
+
+typedef struct {
+  const cost *cost;
+  double *buffers;
+  tile_visit visit;
+  void *context;
+} scan_job;
+
+static size_t tile_size(const cost *c) {
+  return (size_t)c->n * (size_t)c->tile_width;
+}
+
+static void scan_tile(void *context, int item, int slice, int thread) {
+  const scan_job *job = context;
+  const cost *c = job->cost;
+  const int first = item * c->tile_width, count = min_int(c->tile_width, c->m - first);
+  double *buffer = c->stored ? NULL : job->buffers + thread * tile_size(c);
+  job->visit(job->context,
+             &(cost_tile){c->tile(c, first, count, buffer), first, count, slice, thread});
+}
+
+int cost_threads(const cost *c) {
+  return min_int(threads_for((double)c->n * c->m * (1 + c->work)), divide_up(c->m, c->tile_width));
+}
+
+void cost_scan(host *h, const cost *c, int slices, double work, tile_visit visit, void *context) {
+  const scratch_block *mark = h->scratch;
+  scan_job job = {c, NULL, visit, context};
+  if (!c->stored) {
+    job.buffers = NEW(h, double, min_int(slices, threads_get()) * tile_size(c));
+  }
+  parallel_items(h, divide_up(c->m, c->tile_width), slices, (double)tile_size(c) * (work + c->work),
+                 scan_tile, &job);
+  scratch_release(h, mark);
+}
+
+static void write_item(void *context, int item, int slice, int thread) {
+  (void)slice, (void)thread;
+  const scan_job *job = context;
+  const cost *c = job->cost;
+  const int first = item * c->tile_width;
+  cost_write_tile(c, first, min_int(c->tile_width, c->m - first),
+                  job->buffers + item * tile_size(c));
+}
+
+void cost_write(host *h, const cost *c, double *matrix) {
+  scan_job job = {.cost = c, .buffers = matrix};
+  parallel_items(h, divide_up(c->m, c->tile_width), cost_threads(c),
+                 (double)tile_size(c) * (1 + c->work), write_item, &job);
+}

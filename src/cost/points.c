@@ -1,0 +1,58 @@
+#include "points.h"
+
+#include <string.h>
+
+point_view matrix_rows(const double *values, int rows, int columns) {
+  return (point_view){values, rows, columns, 1, (size_t)rows};
+}
+
+point_view matrix_columns(const double *values, int rows, int columns) {
+  return (point_view){values, columns, rows, (size_t)rows, 1};
+}
+
+static int strip_count(int count) {
+  return 2 * divide_up(count, 2 * BLOCK);
+}
+
+static double *first_coordinate(const packed_points *points, int i) {
+  return points->values + (size_t)(i / BLOCK) * (size_t)points->dim * BLOCK + i % BLOCK;
+}
+
+packed_points points_alloc(host *h, int count, int dim) {
+  return (packed_points){NEW(h, double, (size_t)strip_count(count) * BLOCK * dim), count, dim};
+}
+
+void points_fill(packed_points *into, point_view from) {
+  into->count = from.count;
+  for (int strip = 0; strip < strip_count(from.count); strip++) {
+    const int first = strip * BLOCK, count = min_int(BLOCK, from.count - first);
+    double *to = first_coordinate(into, first);
+    for (int k = 0; k < from.dim; k++, to += BLOCK) {
+      const size_t at = first * from.point_step + k * from.coordinate_step;
+      if (count == BLOCK && from.point_step == 1) {
+        memcpy(to, from.values + at, BLOCK * sizeof(double));
+        continue;
+      }
+      for (int i = 0; i < BLOCK; i++) {
+        to[i] = i < count ? from.values[at + i * from.point_step] : 0;
+      }
+    }
+  }
+}
+
+packed_points points_pack(host *h, point_view from) {
+  packed_points points = points_alloc(h, from.count, from.dim);
+  points_fill(&points, from);
+  return points;
+}
+
+packed_points points_subset(host *h, const packed_points *from, const int *index, int count) {
+  const packed_points subset = points_alloc(h, count, from->dim);
+  for (int i = 0; i < strip_count(count) * BLOCK; i++) {
+    double *to = first_coordinate(&subset, i);
+    for (size_t k = 0; k < (size_t)from->dim * BLOCK; k += BLOCK) {
+      to[k] = i < count ? first_coordinate(from, index[i])[k] : 0;
+    }
+  }
+  return subset;
+}

@@ -1,0 +1,66 @@
+#include "ffi.h"
+
+#include "../cost/cheapest.h"
+
+static packed_points unpack_points(host *h, SEXP matrix) {
+  return points_pack(h, matrix_rows(REAL_RO(matrix), Rf_nrows(matrix), Rf_ncols(matrix)));
+}
+
+const cost *unpack_cost(host *h, SEXP description) {
+  if (Rf_isMatrix(description)) {
+    return cost_dense(h, REAL_RO(description), Rf_nrows(description), Rf_ncols(description));
+  }
+  if (field(description, "row_class") != R_NilValue) {
+    return cost_with_classes(h, unpack_cost(h, field(description, "base")),
+                             integers_field(description, "row_class"),
+                             integers_field(description, "column_class"));
+  }
+  return cost_between(h, unpack_points(h, field(description, "x")),
+                      unpack_points(h, field(description, "y")),
+                      (pair_function)integer_field(description, "pair_function"),
+                      number_field(description, "factor"));
+}
+
+SEXP ffi_cost_matrix(host *h, SEXP args) {
+  const cost *c = unpack_cost(h, field(args, "cost"));
+  SEXP matrix = PROTECT(new_matrix(c->n, c->m));
+  h->single_pass = true;
+  cost_write(h, c, REAL(matrix));
+  UNPROTECT(1);
+  return matrix;
+}
+
+SEXP ffi_cost_range(host *h, SEXP args) {
+  const cost *c = unpack_cost(h, field(args, "cost"));
+  h->single_pass = true;
+  const cost_range range = cost_row_minima(h, c, NULL, NEW(h, double, c->n));
+  SEXP result = PROTECT(new_result());
+  put_number(result, "min", range.min);
+  put_number(result, "max", range.max);
+  put(result, "valid", Rf_ScalarLogical(range_is_valid(range)));
+  result = finish_result(result);
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP ffi_nearest(host *h, SEXP args) {
+  const cost *c = unpack_cost(h, field(args, "cost"));
+  const int count = integer_field(args, "k");
+  h->single_pass = true;
+  const candidate *found =
+      cost_cheapest(h, c, (cheapest_query){.bound = R_PosInf, .per_column = count})
+          .columns.candidates;
+  SEXP result = PROTECT(new_result());
+  int *index = INTEGER(put(result, "index", Rf_allocMatrix(INTSXP, c->m, count)));
+  double *distance = REAL(put(result, "cost", new_matrix(c->m, count)));
+  for (size_t j = 0; j < (size_t)c->m; j++) {
+    for (size_t k = 0; k < (size_t)count; k++) {
+      const candidate neighbour = found[j * count + k];
+      index[j + k * c->m] = neighbour.index < 0 ? NA_INTEGER : neighbour.index + 1;
+      distance[j + k * c->m] = neighbour.reduced;
+    }
+  }
+  result = finish_result(result);
+  UNPROTECT(1);
+  return result;
+}

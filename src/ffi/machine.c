@@ -1,0 +1,20 @@
+#include "ffi.h"
+
+// Applies the settings that are given, and describes the state that results.
+SEXP ffi_machine(host *h, SEXP args) {
+  (void)h;
+  if (field(args, "threads") != R_NilValue) {
+    threads_set(integer_field(args, "threads"));
+  }
+  if (field(args, "level") != R_NilValue) {
+    simd = simd_level(min_int(integer_field(args, "level"), simd_level_count()) - 1);
+  }
+  SEXP result = PROTECT(new_result());
+  put(result, "threads", Rf_ScalarInteger(threads_get()));
+  put(result, "levels", Rf_ScalarInteger(simd_level_count()));
+  put(result, "simd", Rf_mkString(simd->name));
+  put_number(result, "memory", memory_limit());
+  result = finish_result(result);
+  UNPROTECT(1);
+  return result;
+}

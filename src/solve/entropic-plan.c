@@ -1,0 +1,119 @@
+#include "entropic-plan.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { NARROW = 4 };
+
+typedef struct {
+  entropic_plan plan;
+  size_t stride;
+  double *weights; // A tile for each thread
+  const double *column_mass, *values;
+  int width;
+  packed_points packed_values, *packed_weights;
+  double *products, *out;
+} reader;
+
+static reader reader_new(host *h, entropic_plan plan, double *out) {
+  const cost *c = plan.cost;
+  const size_t stride = (size_t)padded(c->n);
+  plan.f = memcpy(ZEROS(h, double, stride), plan.f, (size_t)c->n * sizeof(double));
+  plan.shift = memcpy(ZEROS(h, double, stride), plan.shift, (size_t)c->n * sizeof(double));
+  return (reader){.plan = plan,
+                  .stride = stride,
+                  .weights = NEW(h, double, cost_threads(c) * stride * c->tile_width),
+                  .out = out};
+}
+
+static double *tile_weights(const reader *r, const cost_tile *tile, int j) {
+  return r->weights + (tile->thread * r->plan.cost->tile_width + j - tile->first) * r->stride;
+}
+
+// Returns the sum of the weights, which is 0 if the column can reach no row.
+static double weigh_column(const reader *r, const cost_tile *tile, int j) {
+  const entropic_plan *plan = &r->plan;
+  const int n = plan->cost->n;
+  const double *column = tile_column(tile, n, j);
+  const double g = plan->g != NULL ? plan->g[j] : simd->column_min(column, n, plan->f);
+  return simd->softmax(column, n, plan->f, g, plan->entropy, plan->shift, tile_weights(r, tile, j))
+      .sum;
+}
+
+static void write_columns(void *context, const cost_tile *tile) {
+  const reader *r = context;
+  const int n = r->plan.cost->n;
+  for (int j = tile->first; j < tile->first + tile->count; j++) {
+    double *column = memset(r->out + (size_t)j * n, 0, (size_t)n * sizeof(double));
+    if (r->column_mass[j] > 0) {
+      const double sum = weigh_column(r, tile, j);
+      simd->axpy(n, r->column_mass[j] / sum, tile_weights(r, tile, j), column);
+    }
+  }
+}
+
+void entropic_matrix(host *h, entropic_plan plan, const double *column_mass, double *matrix) {
+  const scratch_block *mark = h->scratch;
+  reader r = reader_new(h, plan, matrix);
+  r.column_mass = column_mass;
+  cost_scan(h, plan.cost, cost_threads(plan.cost), 4, write_columns, &r);
+  scratch_release(h, mark);
+}
+
+// products[k + j * width] is column k of the values times column j of the tile's weights.
+static void multiply_tile(const reader *r, const cost_tile *tile, double *products) {
+  const int n = r->plan.cost->n;
+  const double *weights = tile_weights(r, tile, tile->first);
+  if (r->width <= NARROW) {
+    for (int k = 0; k < r->width * tile->count; k++) {
+      products[k] =
+          simd->dot(n, r->values + (size_t)(k % r->width) * n, weights + k / r->width * r->stride);
+    }
+    return;
+  }
+  packed_points *packed = r->packed_weights + tile->thread;
+  points_fill(packed, (point_view){weights, tile->count, n, r->stride, 1});
+  simd->tile(&(tile_job){.x = &r->packed_values,
+                         .y = packed,
+                         .function = PAIR_PRODUCT,
+                         .factor = 1,
+                         .count_x = r->width,
+                         .count_y = tile->count,
+                         .out = products,
+                         .stride = (size_t)r->width});
+}
+
+static void average_columns(void *context, const cost_tile *tile) {
+  const reader *r = context;
+  const cost *c = r->plan.cost;
+  double *sums = r->products + (size_t)tile->thread * (r->width + 1) * c->tile_width;
+  double *products = sums + c->tile_width;
+  for (int j = 0; j < tile->count; j++) {
+    sums[j] = weigh_column(r, tile, tile->first + j);
+  }
+  multiply_tile(r, tile, products);
+  for (size_t k = 0; k < (size_t)r->width; k++) {
+    for (int j = 0; j < tile->count; j++) {
+      r->out[k * c->m + tile->first + j] = products[k + (size_t)j * r->width] / sums[j];
+    }
+  }
+}
+
+void entropic_means(host *h, entropic_plan plan, const double *values, int width, double *means) {
+  const scratch_block *mark = h->scratch;
+  const cost *c = plan.cost;
+  const int threads = cost_threads(c);
+  reader r = reader_new(h, plan, means);
+  r.values = values;
+  r.width = width;
+  r.products = NEW(h, double, (size_t)threads *(width + 1) * c->tile_width);
+  if (width > NARROW) {
+    r.packed_values = points_pack(h, matrix_columns(values, c->n, width));
+    r.packed_weights = NEW(h, packed_points, threads);
+    for (int thread = 0; thread < threads; thread++) {
+      r.packed_weights[thread] = points_alloc(h, c->tile_width, c->n);
+    }
+  }
+  cost_scan(h, c, threads, 4 + width / 4.0, average_columns, &r);
+  scratch_release(h, mark);
+}

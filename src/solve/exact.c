@@ -1,0 +1,300 @@
+// The network simplex on a priced shortlist.
+//
+// An optimal plan uses fewer than n + m arcs, and good potentials tell which ones they can be. So
+// each round prices all arcs, which is fast and threaded, and the simplex then pivots on a few per
+// node. A pricing that finds no negative reduced cost proves the plan optimal.
+//
+// Left alone, the potentials of a restricted problem swing far from the true ones, and each round
+// finds a new crowd of violated arcs. The box-step method (Marsten, Hogan and Blankenship 1975)
+// holds them within a radius by letting mass go unmatched at that price; the radius grows until
+// none does. No cost is ever set by a "big M".
+//
+// The first potentials come from the same solver on every third row and column.
+#include "exact.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "shortlist.h"
+
+enum { COARSENING = 3, FEWEST_TO_COARSEN = 128 };
+static const double ROUGH_TROUBLE = 0.2;
+
+// Whole masses, for the sources and then the targets, with the same total on each side.
+typedef struct {
+  int64_t *of_node;
+  int64_t total, rounding;
+} masses;
+
+// The sum of the weights in multiples of the smallest, or 0 if they are not such multiples.
+static double count_multiples(const double *weights, int count, int64_t *multiples) {
+  double least = INFINITY, total = 0;
+  for (int k = 0; k < count; k++) {
+    least = weights[k] > 0 ? lesser(least, weights[k]) : least;
+  }
+  for (int k = 0; k < count; k++) {
+    const double ratio = weights[k] / least, whole = nearbyint(ratio);
+    if (ratio > 1e9 || fabs(ratio - whole) > 4 * DBL_EPSILON * whole) {
+      return 0;
+    }
+    multiples[k] = (int64_t)whole;
+    total += whole;
+  }
+  return total;
+}
+
+static void round_to_total(const double *weights, int count, int64_t total, int64_t *mass) {
+  const double sum = sum_of(weights, count);
+  int64_t missing = total;
+  int heaviest = 0;
+  for (int k = 0; k < count; k++) {
+    mass[k] = (int64_t)ceil(weights[k] / sum * (double)total);
+    missing -= mass[k];
+    heaviest = weights[k] > weights[heaviest] ? k : heaviest;
+  }
+  mass[heaviest] += missing;
+}
+
+// Uniform weights and counts are kept exact, so that balanced groups stay balanced.
+static masses whole_masses(host *h, const problem *p) {
+  const int n = p->cost->n, m = p->cost->m;
+  int64_t *mass = NEW(h, int64_t, n + m);
+  const double sources = count_multiples(p->a, n, mass);
+  const double targets = count_multiples(p->b, m, mass + n);
+  const int64_t most = INT64_C(1) << 61;
+  if (sources * targets > 0 && sources * targets < 0x1p53) {
+    for (int node = 0; node < n + m; node++) {
+      mass[node] *= (int64_t)(node < n ? targets : sources);
+    }
+    return (masses){mass, (int64_t)(sources * targets), 0};
+  }
+  round_to_total(p->a, n, most, mass);
+  round_to_total(p->b, m, most, mass + n);
+  return (masses){mass, most, (most >> 49) + n + m};
+}
+
+typedef struct {
+  const cost *cost;
+  masses mass;
+  simplex simplex;
+  double radius;
+  double *column_min;
+} solver;
+
+static solver solver_new(host *h, const cost *c, masses mass, int64_t max_pivots) {
+  double *f = ZEROS(h, double, c->n + c->m);
+  const simplex s = {c->n, c->m,      mass.of_node, f, f + c->n, tree_alloc(h, c->n + c->m),
+                     0,    max_pivots};
+  return (solver){c, mass, s, 0, NEW(h, double, c->m)};
+}
+
+// A node that can reach nothing keeps a finite potential, and its mass stays unmatched.
+static void tidy_potentials(const solver *v, int first, int count) {
+  for (int node = first; node < first + count; node++) {
+    double *potential = v->simplex.f + node;
+    *potential = v->mass.of_node[node] == 0 ? -INFINITY : isfinite(*potential) ? *potential : 0;
+  }
+}
+
+// Makes f, and then g, as large as is feasible.
+static cost_range tighten_potentials(host *h, solver *v) {
+  simplex *s = &v->simplex;
+  tidy_potentials(v, s->n, s->m);
+  const cost_range range = cost_row_minima(h, v->cost, s->g, s->f);
+  tidy_potentials(v, 0, s->n);
+  cost_column_minima(h, v->cost, s->f, s->g);
+  tidy_potentials(v, s->n, s->m);
+  return range;
+}
+
+// The least reduced cost of an arc that could bring more mass to the subtrees that lack some.
+static double cheapest_relief(host *h, const solver *v) {
+  const scratch_block *mark = h->scratch;
+  const simplex *s = &v->simplex;
+  const tree *t = &s->tree;
+  bool *lacking = NEW(h, bool, t->root);
+  double *f = COPY(h, double, s->f, s->n);
+  for (int node = t->next[t->root]; node != t->root; node = t->next[node]) {
+    lacking[node] = t->parent[node] == t->root ? !t->points_up[node] : lacking[t->parent[node]];
+    if (node < s->n && lacking[node]) {
+      f[node] = -INFINITY;
+    }
+  }
+  double *minima = NEW(h, double, s->m);
+  cost_column_minima(h, v->cost, f, minima);
+  double least = INFINITY;
+  for (int j = 0; j < s->m; j++) {
+    least = lacking[s->n + j] ? lesser(least, minima[j] - s->g[j]) : least;
+  }
+  scratch_release(h, mark);
+  return least;
+}
+
+// The dual bound uses the feasible potentials g + column_min.
+static void measure(const solver *v, solve_report *report) {
+  const simplex *s = &v->simplex;
+  const double total = (double)v->mass.total;
+  long double primal = 0, dual = 0;
+  for (int node = 0; node < s->n + s->m; node++) {
+    if (s->tree.parent[node] != s->tree.root) {
+      primal += (long double)s->tree.flow[node] / total * s->tree.cost[node];
+    }
+    if (s->mass[node] > 0) {
+      const double repair = node < s->n ? 0 : lesser(0, v->column_min[node - s->n]);
+      dual += (long double)s->mass[node] / total * (s->f[node] + repair);
+    }
+  }
+  report->objective = report->transport_cost = (double)primal;
+  report->gap = greater(0, (double)(primal - dual));
+  report->marginal_error = 2 * (double)simplex_unmatched(s) / total;
+  report->iterations = s->pivots;
+}
+
+// The radius grows quickly while the shortlist holds the arcs that matter, and waits otherwise.
+static double growth(double violations_per_node) {
+  return 1 + 3 / (1 + violations_per_node * violations_per_node);
+}
+
+// A null `report` asks only for rough potentials, which no huge entry may reach.
+static solve_status run_rounds(host *h, solver *v, arc_list preferred, solve_report *report) {
+  simplex *s = &v->simplex;
+  const double nodes = s->n + s->m;
+  arc_list list = shortlist_alloc(h, s->n, s->m);
+  shortlist_refresh(h, &list, v->cost, s, INFINITY, 0, v->column_min);
+  v->radius = 2.5 * shortlist_scale(&list, s);
+  const double rough_radius_limit = 1e5 * v->radius;
+  simplex_start(h, s, preferred, list, v->radius);
+  while (s->pivots < s->max_pivots) {
+    simplex_optimise(h, s, list, v->radius);
+    const int64_t unmatched = simplex_unmatched(s);
+    const bool matched = unmatched <= v->mass.rounding;
+    const double violations =
+        (double)shortlist_refresh(h, &list, v->cost, s, v->radius / 2,
+                                  simplex_resolution(s, v->radius), v->column_min) /
+        nodes;
+    const double trouble = violations + 20 * (double)unmatched / (double)v->mass.total;
+    if (report != NULL) {
+      measure(v, report);
+      trace_add(report, NAN);
+      host_progress_toward(h, 10, trouble, 1 / nodes);
+    } else if (trouble < ROUGH_TROUBLE || v->radius > rough_radius_limit) {
+      break;
+    }
+    if (violations == 0 && matched) {
+      return SOLVED;
+    }
+    v->radius *= matched ? 1 : growth(violations);
+    if (violations == 0 && report != NULL) {
+      v->radius = greater(v->radius, 2 * cheapest_relief(h, v));
+      if (v->radius > DBL_MAX / 16) {
+        return INFEASIBLE;
+      }
+    }
+  }
+  return STOPPED_SHORT;
+}
+
+// Each group of nodes is represented by its heaviest, with the mass of all.
+static int coarsen(const int64_t *mass, int count, int step, int *chosen, int64_t *coarse_mass) {
+  const int groups = divide_up(count, step);
+  for (int group = 0; group < groups; group++) {
+    // An irregular choice among equals does not fall in step with periodic data.
+    chosen[group] = min_int(count - 1, group * step + scramble(group, step));
+    coarse_mass[group] = 0;
+    for (int k = group * step; k < min_int(count, (group + 1) * step); k++) {
+      coarse_mass[group] += mass[k];
+      chosen[group] = mass[k] > mass[chosen[group]] ? k : chosen[group];
+    }
+  }
+  return groups;
+}
+
+static int coarsening(int count, int other_count) {
+  return count >= FEWEST_TO_COARSEN && count > other_count / COARSENING ? COARSENING : 1;
+}
+
+// Sets g from a smaller problem. Returns false if this one is too small to need it.
+static bool estimate_potentials(host *h, solver *v) {
+  const int n = v->cost->n, m = v->cost->m;
+  if (max_int(n, m) < 2 * FEWEST_TO_COARSEN) {
+    return false;
+  }
+  const scratch_block *mark = h->scratch;
+  int *rows = NEW(h, int, n), *columns = NEW(h, int, m);
+  masses mass = {NEW(h, int64_t, n + m), v->mass.total, v->mass.rounding};
+  const int few_n = coarsen(v->mass.of_node, n, coarsening(n, m), rows, mass.of_node);
+  const int few_m =
+      coarsen(v->mass.of_node + n, m, coarsening(m, n), columns, mass.of_node + few_n);
+  solver coarse =
+      solver_new(h, v->cost->subset(h, v->cost, rows, few_n, columns, few_m), mass, INT64_MAX);
+  estimate_potentials(h, &coarse);
+  const bool valid = range_is_valid(tighten_potentials(h, &coarse));
+  if (valid) {
+    run_rounds(h, &coarse, (arc_list){0}, NULL);
+    coarsen(v->mass.of_node + n, m, 1, columns, NEW(h, int64_t, m));
+    cost_column_minima(h, v->cost->subset(h, v->cost, rows, few_n, columns, m), coarse.simplex.f,
+                       v->simplex.g);
+  }
+  scratch_release(h, mark);
+  return valid;
+}
+
+// Whether potentials of this size leave enough digits for the costs that the plan uses.
+static bool precise_enough(const solver *v) {
+  const simplex *s = &v->simplex;
+  double used = 0, potentials = 0;
+  for (int node = 0; node < s->n + s->m; node++) {
+    const double share = 1 / (double)v->mass.total;
+    used += (double)s->tree.flow[node] * share * fabs(s->tree.cost[node]);
+    potentials += s->mass[node] > 0 ? (double)s->mass[node] * share * fabs(s->f[node]) : 0;
+  }
+  return DBL_EPSILON * potentials + simplex_resolution(s, v->radius) <= 1e-10 * used;
+}
+
+static void extract_plan(host *h, const solver *v, exact_plan *plan) {
+  const simplex *s = &v->simplex;
+  const tree *t = &s->tree;
+  plan->support.count = 0;
+  for (int node = t->previous[t->root]; node != t->root; node = t->previous[node]) {
+    if (t->parent[node] != t->root && t->flow[node] > 0) {
+      plan->mass[plan->support.count] = (double)t->flow[node] / (double)v->mass.total;
+      plan->support.arcs[plan->support.count++] = simplex_tree_arc(s, node);
+    }
+  }
+  memcpy(plan->f, s->f, (size_t)s->n * sizeof(double));
+  for (int j = 0; j < s->m; j++) {
+    plan->g[j] = s->g[j] + lesser(0, v->column_min[j]);
+  }
+  reveal_potentials(h, v->cost, plan->f, plan->g);
+}
+
+exact_plan exact_plan_alloc(host *h, int n, int m) {
+  const size_t most = (size_t)n + (size_t)m;
+  return (exact_plan){
+      {NEW(h, arc, most), 0, most}, NEW(h, double, most), NEW(h, double, n), NEW(h, double, m)};
+}
+
+void exact_solve(host *h, const problem *p, int64_t max_pivots, bool warm, exact_plan *plan,
+                 solve_report *report) {
+  const scratch_block *mark = h->scratch;
+  solver v = solver_new(h, p->cost, whole_masses(h, p), max_pivots);
+  const size_t bytes_of_g = (size_t)p->cost->m * sizeof(double);
+  if (warm) {
+    memcpy(v.simplex.g, plan->g, bytes_of_g);
+    cost_of_arcs(h, p->cost, plan->support);
+  }
+  const bool guessed = warm || estimate_potentials(h, &v);
+  report->status = range_is_valid(tighten_potentials(h, &v))
+                       ? run_rounds(h, &v, warm ? plan->support : (arc_list){0}, report)
+                       : INVALID_COST;
+  if (report->status == SOLVED && guessed && !precise_enough(&v)) {
+    memset(v.simplex.g, 0, bytes_of_g);
+    tighten_potentials(h, &v);
+    report->status = run_rounds(h, &v, (arc_list){0}, report);
+  }
+  if (report->status <= STOPPED_SHORT) {
+    extract_plan(h, &v, plan);
+  }
+  scratch_release(h, mark);
+}

@@ -1,0 +1,47 @@
+// The entropic plan for given row potentials, with the best column potentials for them:
+//
+//   P[i, j] = exp((f[i] - C[i, j] + g[j]) / entropy + row_shift[i] + column_shift[j])
+//
+// One exact pass over the cost measures that plan, and stores a compact copy of it. The copy
+// predicts cheaply what rescaling the rows would do.
+#ifndef OTADAPT_GIBBS_H
+#define OTADAPT_GIBBS_H
+
+#include "problem.h"
+
+// A marginal at given potentials. Dual values are in units of the entropy.
+typedef struct {
+  double mass, dual;
+} marginal_term;
+
+// The mass that a row or column should have at the potential offset + entropy * scaling. With a
+// hard marginal, `dual` leaves out the constant weight * offset.
+marginal_term marginal_at(double weight, double rho, double entropy, double offset, double scaling);
+
+typedef struct gibbs_store gibbs_store;
+
+typedef struct {
+  problem problem;
+  // Given. The potentials are f + entropy * x and g + entropy * y. The offsets f and g stay fixed
+  // while x converges, so their rounding cannot disturb it. `f` and `x` are padded.
+  double *f, *g, *x;
+  double *row_unit; // The copy holds P[i, j] / (row_unit[i] * column_mass[j])
+  // Found by gibbs_measure().
+  double *y, *row_mass, *column_mass;
+  double column_dual, transport_cost;
+  bool stranded; // A column with a hard marginal can reach no row
+  gibbs_store *store;
+} gibbs;
+
+// At most `capacity` entries are stored; a plan that needs more is recomputed at every use.
+gibbs gibbs_new(host *h, const problem *p, double capacity);
+// Entries are dropped from the copy if together they hold under `negligible` of any row or column.
+// With `new_offsets`, g is first set to the column minima of C - f.
+void gibbs_measure(host *h, gibbs *k, bool new_offsets, double negligible);
+
+// With K for the copy: sums[j] = (K' u)[j] and out = K (weight(j, sums[j])), in one reading.
+typedef double (*column_weight)(const void *context, int j, double sum);
+void gibbs_sweep(host *h, const gibbs *k, const double *u, column_weight weight,
+                 const void *context, double *sums, double *out);
+
+#endif

@@ -1,0 +1,56 @@
+// What the solvers are asked, and what they report.
+#ifndef OTADAPT_PROBLEM_H
+#define OTADAPT_PROBLEM_H
+
+#include "../cost/minima.h"
+
+typedef struct {
+  const cost *cost;
+  const double *a, *b;
+  double entropy;
+  double rho[2]; // The penalty on each marginal; infinity makes it hard
+} problem;
+
+typedef enum {
+  SOLVED,
+  STOPPED_SHORT,
+  INFEASIBLE,
+  INVALID_COST, // NaN or minus infinity
+} solve_status;
+
+typedef struct {
+  double objective, gap, marginal_error, step, seconds;
+} trace_row;
+
+// Past its capacity, the last row is overwritten.
+typedef struct {
+  trace_row *rows;
+  int count, capacity;
+  double started;
+} trace;
+
+typedef struct {
+  solve_status status;
+  double objective, transport_cost, gap, marginal_error;
+  int64_t iterations;
+  trace *trace; // May be null
+} solve_report;
+
+trace *trace_new(host *h, int capacity);
+// Appends the current state of `report`.
+void trace_add(const solve_report *report, double step);
+
+// Inside the solvers, a row or column of zero weight has the potential minus infinity, which hides
+// it from every search.
+void hide_weightless(const double *weights, int count, double *potential);
+// Sets f to the least cost of each row, and checks the entries on the way.
+cost_range potentials_from_minima(host *h, const problem *p, double *f);
+// Gives each hidden row and column the largest potential that is feasible.
+void reveal_potentials(host *h, const cost *c, double *f, double *g);
+
+bool range_is_valid(cost_range range);
+double sum_of(const double *values, int count);
+// The median of positive values, unless most are huge next to the rest. Sorts them.
+double typical_size(double *values, int count);
+
+#endif

@@ -1,0 +1,262 @@
+// Maximises the dual over the rows alone; the columns always take their best answer.
+//
+// Sinkhorn's step is used while it cuts the error quickly. After that come damped Newton steps, by
+// conjugate gradients, each of which costs one sweep just as Sinkhorn's does. They need about the
+// square root of the sweeps, and are not stalled by weakly linked clusters.
+//
+// The copy is rounded and truncated. Its row sums are therefore corrected by their known error at
+// the start, which leaves an error in proportion to the distance travelled.
+#include "rescale.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_CG_STEPS = 500, MOST_HALVINGS = 12 };
+
+typedef struct {
+  double *change, *u;    // u = row_unit * exp(change)
+  double *wanted, *mass; // The row sums to reach, and those reached
+  double *column_sums;
+  double dual, dual_noise, error;
+} iterate;
+
+typedef struct {
+  const gibbs *k;
+  int n, m;
+  double row_give, column_give; // 0 for a hard marginal, rising to 1 as it relaxes
+  bool *movable;
+  double *defect;
+  iterate at, trial;
+  double *direction, *residual, *search, *product, *diagonal, *scaled, *curvature;
+} model;
+
+static iterate iterate_new(host *h, int n, int m) {
+  return (iterate){.change = ZEROS(h, double, n),
+                   .u = ZEROS(h, double, n),
+                   .wanted = NEW(h, double, n),
+                   .mass = NEW(h, double, n),
+                   .column_sums = NEW(h, double, m)};
+}
+
+static double column_scaling(const void *context, int j, double sum) {
+  const model *o = context;
+  const double mass = o->k->column_mass[j];
+  return o->column_give == 0 ? mass / sum : mass * pow(sum, o->column_give - 1);
+}
+
+static void add_to_dual(iterate *at, double term) {
+  at->dual += term;
+  at->dual_noise += 1e-14 * fabs(term);
+}
+
+static void measure_error(const model *o, iterate *at) {
+  at->error = 0;
+  for (int i = 0; i < o->n; i++) {
+    at->error += o->movable[i] ? fabs(at->wanted[i] - at->mass[i]) : 0;
+  }
+}
+
+// The dual is measured from its value at the start, so that it keeps its digits.
+static void evaluate(host *h, const model *o, iterate *at) {
+  const gibbs *k = o->k;
+  const problem *p = &k->problem;
+  for (int i = 0; i < o->n; i++) {
+    at->u[i] = k->row_unit[i] * exp(at->change[i]);
+  }
+  gibbs_sweep(h, k, at->u, column_scaling, o, at->column_sums, at->mass);
+  at->dual = at->dual_noise = 0;
+  for (int i = 0; i < o->n; i++) {
+    const double weight = o->movable[i] ? k->row_unit[i] : 0;
+    const marginal_term term = marginal_at(weight, p->rho[0], p->entropy, 0, at->change[i]);
+    at->mass[i] *= at->u[i];
+    at->wanted[i] = term.mass - o->defect[i];
+    at->dual_noise += 1e-14 * weight;
+    add_to_dual(at, term.dual - o->defect[i] * at->change[i]);
+  }
+  for (int j = 0; j < o->m; j++) {
+    const double rise = at->column_sums[j] > 0 ? log(at->column_sums[j]) : 0;
+    const double give = o->column_give;
+    add_to_dual(at, -k->column_mass[j] * (give == 0 ? rise : expm1(give * rise) / give));
+  }
+  measure_error(o, at);
+}
+
+static double sinkhorn_step(const model *o, double wanted, double mass) {
+  return (1 - o->row_give) * log(greater(wanted, 1e-250) / greater(mass, 1e-250));
+}
+
+static double span(const model *o, const double *change) {
+  double least = 0, most = 0;
+  for (int i = 0; i < o->n; i++) {
+    least = o->movable[i] ? lesser(change[i], least) : least;
+    most = o->movable[i] ? greater(change[i], most) : most;
+  }
+  return most - least;
+}
+
+static double column_curvature(const void *context, int j, double sum) {
+  return ((const model *)context)->curvature[j] * sum;
+}
+
+// The Hessian of the negated dual is diag(diagonal) - diag(u) K diag(curvature) K' diag(u).
+static void multiply_by_hessian(host *h, const model *o) {
+  for (int i = 0; i < o->n; i++) {
+    o->scaled[i] = o->at.u[i] * o->search[i];
+  }
+  gibbs_sweep(h, o->k, o->scaled, column_curvature, o, o->trial.column_sums, o->product);
+  for (int i = 0; i < o->n; i++) {
+    const double product = o->diagonal[i] * o->search[i] - o->at.u[i] * o->product[i];
+    o->product[i] = o->movable[i] ? product : 0;
+  }
+}
+
+static void newton_direction(host *h, const model *o, double damping, double tolerance,
+                             double reach) {
+  const iterate *at = &o->at;
+  for (int j = 0; j < o->m; j++) {
+    const double sum = at->column_sums[j];
+    o->curvature[j] = sum > 0 ? (1 - o->column_give) * column_scaling(o, j, sum) / sum : 0;
+  }
+  for (int i = 0; i < o->n; i++) {
+    const double wanted = fabs(at->wanted[i]);
+    const double diagonal = at->mass[i] + wanted * (damping + o->row_give / (1 - o->row_give));
+    o->diagonal[i] = o->movable[i] ? diagonal : 1;
+    o->residual[i] = o->movable[i] ? at->wanted[i] - at->mass[i] : 0;
+    o->direction[i] = o->search[i] = 0;
+  }
+  double previous = INFINITY;
+  for (int step = 0; step < MOST_CG_STEPS; step++) {
+    double size = 0, error = 0;
+    for (int i = 0; i < o->n; i++) {
+      o->scaled[i] = o->residual[i] / o->diagonal[i];
+      size += o->scaled[i] * o->residual[i];
+      error += fabs(o->residual[i]);
+    }
+    if (error <= tolerance || span(o, o->direction) > reach) {
+      return;
+    }
+    simd->axpy(o->n, size / previous, o->search, o->scaled);
+    memcpy(o->search, o->scaled, (size_t)o->n * sizeof(double));
+    previous = size;
+    multiply_by_hessian(h, o);
+    const double curvature = simd->dot(o->n, o->search, o->product);
+    if (!(curvature > 0)) {
+      return;
+    }
+    simd->axpy(o->n, size / curvature, o->search, o->direction);
+    simd->axpy(o->n, -size / curvature, o->product, o->residual);
+  }
+}
+
+static void try_step(host *h, model *o, double length) {
+  for (int i = 0; i < o->n; i++) {
+    o->trial.change[i] = o->at.change[i] + length * o->direction[i];
+  }
+  evaluate(h, o, &o->trial);
+}
+
+static void accept_trial(model *o) {
+  const iterate old = o->at;
+  o->at = o->trial;
+  o->trial = old;
+}
+
+// Returns the share of the direction that was taken, or 0.
+static double search_line(host *h, model *o, double reach) {
+  double slope = 0;
+  for (int i = 0; i < o->n; i++) {
+    slope += (o->at.wanted[i] - o->at.mass[i]) * o->direction[i];
+  }
+  double length = lesser(1, reach / span(o, o->direction));
+  for (int halving = 0; halving < MOST_HALVINGS && slope > 0; halving++, length /= 2) {
+    try_step(h, o, length);
+    if (o->trial.dual >= o->at.dual + 0.1 * length * slope - o->at.dual_noise) {
+      accept_trial(o);
+      return length;
+    }
+  }
+  return 0;
+}
+
+static model model_new(host *h, const gibbs *k) {
+  const problem *p = &k->problem;
+  const int n = p->cost->n, m = p->cost->m;
+  return (model){.k = k,
+                 .n = n,
+                 .m = m,
+                 .row_give = p->entropy / (p->rho[0] + p->entropy),
+                 .column_give = p->entropy / (p->rho[1] + p->entropy),
+                 .movable = NEW(h, bool, n),
+                 .defect = ZEROS(h, double, n),
+                 .at = iterate_new(h, n, m),
+                 .trial = iterate_new(h, n, m),
+                 .direction = NEW(h, double, n),
+                 .residual = NEW(h, double, n),
+                 .search = NEW(h, double, n),
+                 .product = NEW(h, double, n),
+                 .diagonal = NEW(h, double, n),
+                 .scaled = ZEROS(h, double, n),
+                 .curvature = NEW(h, double, m)};
+}
+
+static void correct_defect(host *h, model *o) {
+  evaluate(h, o, &o->at);
+  for (int i = 0; i < o->n; i++) {
+    o->defect[i] = o->movable[i] ? o->k->row_mass[i] - o->at.mass[i] : 0;
+    o->at.wanted[i] -= o->defect[i];
+  }
+  measure_error(o, &o->at);
+}
+
+static rescale_outcome climb(host *h, model *o, rescale_limits limits) {
+  const double total = sum_of(o->k->row_unit, o->n);
+  double caution = 0.2;
+  bool newton = false;
+  int64_t steps = 0;
+  do {
+    const double error = o->at.error, share = lesser(error / total, 1);
+    if (newton) {
+      const double forcing = lesser(0.2, sqrt(share));
+      newton_direction(h, o, caution * share + 1e-13,
+                       greater(forcing * error, limits.tolerance / 2), limits.reach);
+      const double length = search_line(h, o, limits.reach);
+      caution *= length == 1 ? 0.25 : 4;
+      newton = length > 0;
+    } else {
+      for (int i = 0; i < o->n; i++) {
+        o->direction[i] = o->movable[i] ? sinkhorn_step(o, o->at.wanted[i], o->at.mass[i]) : 0;
+      }
+      try_step(h, o, lesser(1, limits.reach / span(o, o->direction)));
+      accept_trial(o);
+      newton = o->at.error > 0.4 * error && o->at.error < 0.1 * total;
+      newton |= o->at.error > 0.9 * error;
+    }
+    steps++;
+    if (span(o, o->at.change) >= limits.reach) {
+      return (rescale_outcome){steps, true};
+    }
+  } while (o->at.error > limits.tolerance && steps < limits.max_steps);
+  return (rescale_outcome){steps, false};
+}
+
+rescale_outcome rescale_rows(host *h, const gibbs *k, rescale_limits limits, double *change) {
+  const scratch_block *mark = h->scratch;
+  const problem *p = &k->problem;
+  model o = model_new(h, k);
+  // A row too light for the copy only ever takes Sinkhorn's step, from its exact sum.
+  for (int i = 0; i < o.n; i++) {
+    const double wanted = marginal_at(p->a[i], p->rho[0], p->entropy, k->f[i], k->x[i]).mass;
+    o.movable[i] = wanted == k->row_unit[i];
+    change[i] = sinkhorn_step(&o, wanted, k->row_mass[i]);
+  }
+  rescale_outcome outcome = {1, true};
+  if (span(&o, change) < limits.reach) {
+    correct_defect(h, &o);
+    outcome = climb(h, &o, limits);
+    for (int i = 0; i < o.n; i++) {
+      change[i] = o.movable[i] ? o.at.change[i] : change[i];
+    }
+  }
+  scratch_release(h, mark);
+  return outcome;
+}

@@ -1,0 +1,108 @@
+#include "shortlist.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "../cost/cheapest.h"
+#include "problem.h"
+
+enum { SHORTEST_LIST = 4, LONGEST_LIST = 64, ROUNDS_KEPT = 3, SCALE_SAMPLE = 127 };
+
+// A node of the smaller side has more partners.
+static int list_length(int own_side, int other_side) {
+  const int length = SHORTEST_LIST + other_side / own_side;
+  return min_int(min_int(length, LONGEST_LIST), other_side);
+}
+
+arc_list shortlist_alloc(host *h, int n, int m) {
+  const size_t capacity =
+      ROUNDS_KEPT * ((size_t)n * list_length(n, m) + (size_t)m * list_length(m, n));
+  return (arc_list){NEW(h, arc, capacity), 0, capacity};
+}
+
+static void drop_dear_arcs(arc_list *list, const simplex *s, double bound, size_t room) {
+  for (int attempt = 0; attempt == 0 || (attempt < 8 && list->count > room); attempt++) {
+    size_t kept = 0;
+    for (size_t k = 0; k < list->count; k++) {
+      list->arcs[kept] = list->arcs[k];
+      kept += reduced_cost(s, list->arcs[k]) < bound;
+    }
+    list->count = kept;
+    bound /= 2;
+  }
+  list->count = list->count < room ? list->count : room;
+}
+
+static void append_candidates(arc_list *list, candidate_lists lists, int count, bool of_rows) {
+  for (int owner = 0; owner < count; owner++) {
+    const candidate *found = lists.candidates + (size_t)owner * lists.length;
+    for (int k = 0; k < lists.length && found[k].index >= 0; k++) {
+      list->arcs[list->count++] = of_rows ? (arc){owner, found[k].index, found[k].cost}
+                                          : (arc){found[k].index, owner, found[k].cost};
+    }
+  }
+}
+
+// Groups the arcs by target, and keeps one of each.
+static void remove_repeats(host *h, arc_list *list, int n, int m) {
+  const size_t *order = group_by_target(h, *list, m).order;
+  const arc *arcs = COPY(h, arc, list->arcs, list->count);
+  int *seen_at = ZEROS(h, int, n);
+  size_t kept = 0;
+  for (size_t k = 0; k < list->count; k++) {
+    const arc a = arcs[order[k]];
+    list->arcs[kept] = a;
+    kept += seen_at[a.source] != a.target + 1;
+    seen_at[a.source] = a.target + 1;
+  }
+  list->count = kept;
+}
+
+static double rounding_error(const simplex *s, arc a) {
+  return 4 * DBL_EPSILON * (fabs(s->f[a.source]) + fabs(s->g[a.target]));
+}
+
+size_t shortlist_refresh(host *h, arc_list *list, const cost *c, const simplex *s, double bound,
+                         double resolution, double *column_min) {
+  const scratch_block *mark = h->scratch;
+  const cheapest_lists found = cost_cheapest(
+      h, c,
+      (cheapest_query){s->f, s->g, bound, list_length(s->n, s->m), list_length(s->m, s->n), true});
+  drop_dear_arcs(list, s, 4 * bound, list->capacity - list->capacity / ROUNDS_KEPT);
+  const size_t first_new = list->count;
+  append_candidates(list, found.columns, s->m, false);
+  append_candidates(list, found.rows, s->n, true);
+
+  size_t violations = 0;
+  for (size_t k = first_new; k < list->count; k++) {
+    const arc a = list->arcs[k];
+    violations += -reduced_cost(s, a) > 4 * resolution + rounding_error(s, a);
+  }
+  for (int j = 0; j < s->m; j++) {
+    column_min[j] = found.columns.candidates[(size_t)j * found.columns.length].reduced;
+  }
+  remove_repeats(h, list, s->n, s->m);
+  scratch_release(h, mark);
+  return violations;
+}
+
+double shortlist_scale(const arc_list *list, const simplex *s) {
+  double sample[SCALE_SAMPLE + 1], largest_tight = 0;
+  size_t slack_arcs = 0;
+  int sampled = 0;
+  const size_t stride = list->count / SCALE_SAMPLE + 1;
+  for (size_t k = 0; k < list->count; k++) {
+    const double reduced = reduced_cost(s, list->arcs[k]);
+    if (reduced > 1000 * rounding_error(s, list->arcs[k])) {
+      if (slack_arcs++ % stride == 0) {
+        sample[sampled++] = reduced;
+      }
+    } else {
+      largest_tight = greater(largest_tight, fabs(list->arcs[k].cost));
+    }
+  }
+  // Too small a scale only costs a few rounds, whereas too large a one costs precision.
+  const double typical = sampled > 0 ? typical_size(sample, sampled) : INFINITY;
+  const double scale = largest_tight > 0 ? lesser(typical, 16 * largest_tight) : typical;
+  return isfinite(scale) ? scale : 1e-250;
+}

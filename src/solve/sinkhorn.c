@@ -1,0 +1,300 @@
+// Exact passes in the log domain, which cannot overflow, alternate with cheap rescalings of a
+// compact copy of the plan. The solver only ever stops on an exact pass.
+//
+// Potentials can move by a few dozen entropies between passes. Where they have further to go, the
+// problem is first solved roughly at larger entropies (Schmitzer 2019).
+#include "sinkhorn.h"
+
+#include <math.h>
+
+#include "exact.h"
+#include "rescale.h"
+
+enum { SAMPLE_SIDE = 12, MOST_STEPS_PER_PASS = 50, IDLE_PASSES = 8 };
+static const double FULL_REACH = 64, ROUGH_TOLERANCE = 0.03;
+
+typedef struct {
+  gibbs *k;
+  sinkhorn_limits limits;
+  solve_report *report;
+  double entropy; // The one asked for; `k` holds that of the current stage
+  double *change;
+  double first_error, least_error; // The second is of the current stage, relative to the mass
+} solver;
+
+static marginal_term row_term(const gibbs *k, int i) {
+  const problem *p = &k->problem;
+  return marginal_at(p->a[i], p->rho[0], p->entropy, k->f[i], k->x[i]);
+}
+
+// The part of the dual that changes within a stage, in units of the entropy.
+static double moving_dual(const gibbs *k, double *noise) {
+  double dual = k->column_dual;
+  *noise = 1e-13 * fabs(dual);
+  for (int i = 0; i < k->problem.cost->n; i++) {
+    const marginal_term term = row_term(k, i);
+    dual += term.dual;
+    *noise += 1e-13 * (fabs(term.dual) + term.mass);
+  }
+  return dual;
+}
+
+static double hard_offsets(const double *weights, const double *offsets, int count, double rho) {
+  long double sum = 0;
+  for (int k = 0; k < count && isinf(rho); k++) {
+    sum += weights[k] > 0 ? weights[k] * offsets[k] : 0;
+  }
+  return (double)sum;
+}
+
+double sinkhorn_dual(const gibbs *k) {
+  const problem *p = &k->problem;
+  const int n = p->cost->n, m = p->cost->m;
+  double noise = 0;
+  return hard_offsets(p->a, k->f, n, p->rho[0]) + hard_offsets(p->b, k->g, m, p->rho[1]) +
+         p->entropy * (moving_dual(k, &noise) + sum_of(p->a, n) * sum_of(p->b, m));
+}
+
+// The objective exceeds the dual only through the rows, since the columns are optimal.
+static void fill_report(const gibbs *k, solve_report *report) {
+  const problem *p = &k->problem;
+  const int n = p->cost->n;
+  const double centre = hard_offsets(p->a, k->f, n, fmin(p->rho[0], p->rho[1]));
+  double excess = 0;
+  report->marginal_error = report->gap = 0;
+  for (int i = 0; i < n; i++) {
+    const double wanted = row_term(k, i).mass, mass = k->row_mass[i];
+    double term = 0;
+    if (isinf(p->rho[0]) && p->a[i] > 0) {
+      term = (mass - wanted) * (k->f[i] - centre + p->entropy * k->x[i]);
+    } else if (wanted > 0) {
+      const double ratio = (mass - wanted) / wanted;
+      term = p->rho[0] * (mass > 0 ? mass * log1p(greater(ratio, -1 + 1e-16)) : 0) -
+             p->rho[0] * (mass - wanted);
+    }
+    excess += term;
+    report->gap += fabs(term);
+    report->marginal_error += fabs(mass - wanted);
+  }
+  report->transport_cost = k->transport_cost;
+  report->objective = sinkhorn_dual(k) + excess;
+}
+
+static void exact_pass(host *h, solver *s, bool new_offsets, double tolerance) {
+  gibbs *k = s->k;
+  const int n = k->problem.cost->n;
+  for (int i = 0; i < n; i++) {
+    k->row_unit[i] = row_term(k, i).mass;
+  }
+  const double lightest = greater(1e-20 * sum_of(k->row_unit, n), 1e-200);
+  for (int i = 0; i < n; i++) {
+    k->row_unit[i] = greater(k->row_unit[i], lightest);
+  }
+  gibbs_measure(h, k, new_offsets, lesser(1e-6, greater(tolerance, 1e-12)));
+  fill_report(k, s->report);
+}
+
+static void change_entropy(gibbs *k, double entropy) {
+  for (int i = 0; i < k->problem.cost->n; i++) {
+    k->f[i] += k->problem.entropy * k->x[i];
+    k->x[i] = 0;
+  }
+  k->problem.entropy = entropy;
+}
+
+typedef enum { STAGE_SOLVED, STAGE_TOO_FAR, STAGE_STOPPED } stage_outcome;
+
+// Takes the step that the copy suggests, and shortens it until the exact dual agrees.
+static bool take_checked_step(host *h, solver *s, double tolerance) {
+  gibbs *k = s->k;
+  const int n = k->problem.cost->n;
+  double noise = 0, length = 1;
+  const double before = moving_dual(k, &noise) - noise;
+  simd->axpy(n, 1, s->change, k->x);
+  exact_pass(h, s, false, tolerance);
+  while (!(moving_dual(k, &noise) >= before) && length > 1e-3) {
+    simd->axpy(n, -0.75 * length, s->change, k->x);
+    length /= 4;
+    exact_pass(h, s, false, tolerance);
+  }
+  return length == 1;
+}
+
+static stage_outcome solve_stage(host *h, solver *s, double tolerance, int patience) {
+  gibbs *k = s->k;
+  solve_report *report = s->report;
+  double reach = FULL_REACH / 2;
+  s->least_error = INFINITY;
+  exact_pass(h, s, true, tolerance);
+  for (int idle = 0; !k->stranded; idle++) {
+    const double mass = sum_of(k->column_mass, k->problem.cost->m), goal = tolerance * mass;
+    const int64_t steps_left = s->limits.max_steps - report->iterations;
+    if (k->problem.entropy == s->entropy) {
+      trace_add(report, NAN);
+      s->first_error = greater(s->first_error, report->marginal_error);
+      host_progress_toward(h, s->first_error, report->marginal_error, goal);
+    }
+    if (report->marginal_error <= goal) {
+      return STAGE_SOLVED;
+    }
+    if (report->marginal_error / mass < s->least_error) {
+      s->least_error = report->marginal_error / mass;
+      idle = 0;
+    }
+    // An error that no longer falls, and is this small, is rounding.
+    if (steps_left <= 0 || isnan(report->marginal_error) ||
+        (idle > IDLE_PASSES && s->least_error < 1e-11)) {
+      break;
+    }
+    if (patience == 0) {
+      return STAGE_TOO_FAR;
+    }
+    const rescale_limits limits = {greater(goal * 0.5, 1e-12 * report->marginal_error), reach,
+                                   (int64_t)lesser(MOST_STEPS_PER_PASS, (double)steps_left)};
+    const rescale_outcome outcome = rescale_rows(h, k, limits, s->change);
+    report->iterations += outcome.steps;
+    patience -= outcome.out_of_reach;
+    if (!take_checked_step(h, s, tolerance)) {
+      reach = greater(reach / 4, 1);
+    } else if (outcome.out_of_reach) {
+      reach = lesser(2 * reach, FULL_REACH);
+    }
+  }
+  return STAGE_STOPPED;
+}
+
+typedef struct {
+  const gibbs *k;
+  const int *rows;
+  double values[SAMPLE_SIDE * SAMPLE_SIDE];
+  int count;
+} spread_job;
+
+static void sample_tile(void *context, const cost_tile *tile) {
+  spread_job *job = context;
+  const int rows = min_int(SAMPLE_SIDE, job->k->problem.cost->n);
+  for (int k = 0; k < tile->count * rows; k++) {
+    const double above_least = tile->values[k] - job->k->f[job->rows[k % rows]];
+    if (above_least > 0 && isfinite(above_least)) {
+      job->values[job->count++] = above_least;
+    }
+  }
+}
+
+static int *spaced_indices(host *h, int count, int among) {
+  int *index = NEW(h, int, count);
+  for (int k = 0; k < count; k++) {
+    index[k] = (int)((k + 0.5) * among / count);
+  }
+  return index;
+}
+
+// An entropy at which cold potentials are within reach of the optimal ones.
+static double easy_entropy(host *h, const gibbs *k) {
+  const cost *c = k->problem.cost;
+  const int rows = min_int(SAMPLE_SIDE, c->n), columns = min_int(SAMPLE_SIDE, c->m);
+  spread_job job = {.k = k, .rows = spaced_indices(h, rows, c->n)};
+  const cost *sample = c->subset(h, c, job.rows, rows, spaced_indices(h, columns, c->m), columns);
+  cost_scan(h, sample, 1, 1, sample_tile, &job);
+  const double spread = job.count > 0 ? typical_size(job.values, job.count) : 0;
+  return lesser(spread / 20, 1e6 * k->problem.entropy);
+}
+
+// Turns the row minima in `k->f` into a first guess. A given start is used unless it lies so far
+// from them that it would cost precision. Returns whether it was.
+static bool guess_potentials(gibbs *k, const double *start) {
+  const problem *p = &k->problem;
+  const int n = p->cost->n;
+  // A relaxed side pays for its potential, so the other side takes more of the cost.
+  const double share = isinf(p->rho[0]) ? 1 : p->rho[0] / (p->rho[0] + p->rho[1]);
+  const double leeway = lesser(1e5 * p->entropy, 30 * lesser(p->rho[0], p->rho[1]));
+  bool warm = start != NULL;
+  for (int i = 0; i < n; i++) {
+    k->x[i] = 0;
+    if (isfinite(k->f[i])) {
+      k->f[i] *= share;
+      warm = warm && fabs(start[i] - k->f[i]) < leeway;
+    }
+  }
+  for (int i = 0; i < n && warm; i++) {
+    k->f[i] = isfinite(k->f[i]) ? start[i] : k->f[i];
+  }
+  return warm;
+}
+
+// A row that can reach nothing is fine if it may go without mass. Returns false otherwise.
+static bool settle_stranded_rows(gibbs *k) {
+  const problem *p = &k->problem;
+  for (int i = 0; i < p->cost->n; i++) {
+    if (k->f[i] == INFINITY) {
+      if (isinf(p->rho[0])) {
+        return false;
+      }
+      k->f[i] = 600 * p->rho[0];
+    }
+  }
+  return true;
+}
+
+static bool is_feasible(host *h, const problem *p) {
+  if (isfinite(p->rho[0]) || isfinite(p->rho[1])) {
+    return true;
+  }
+  exact_plan plan = exact_plan_alloc(h, p->cost->n, p->cost->m);
+  solve_report report = {0};
+  h->depth++;
+  exact_solve(h, p, INT64_MAX, false, &plan, &report);
+  h->depth--;
+  return report.status != INFEASIBLE;
+}
+
+static solve_status descend(host *h, gibbs *k, sinkhorn_limits limits, double entropy,
+                            bool may_be_infeasible, solve_report *report) {
+  solver s = {k, limits, report, k->problem.entropy, NEW(h, double, k->problem.cost->n), 0, 0};
+  report->iterations = 0;
+  int patience = 4;
+  double rough = ROUGH_TOLERANCE;
+  for (bool rising = false;;) {
+    entropy = entropy < 2 * s.entropy ? s.entropy : entropy;
+    const bool last = entropy == s.entropy;
+    change_entropy(k, entropy);
+    const stage_outcome outcome = solve_stage(h, &s, last ? limits.tolerance : rough, patience);
+    if (outcome != STAGE_SOLVED && may_be_infeasible) {
+      if (k->stranded || !is_feasible(h, &k->problem)) {
+        return INFEASIBLE;
+      }
+      may_be_infeasible = false;
+    }
+    if (last && outcome != STAGE_TOO_FAR) {
+      return outcome == STAGE_SOLVED ? SOLVED : STOPPED_SHORT;
+    }
+    // Each fresh climb buys more patience, so that the stages cannot go up and down for ever.
+    patience *= outcome == STAGE_TOO_FAR && !rising ? 2 : 1;
+    rising = outcome == STAGE_TOO_FAR;
+    if (rising) {
+      // The mass that is out of place slipped under the tolerance of the earlier stages.
+      rough = greater(lesser(rough, s.least_error) / 8, limits.tolerance / 2);
+    }
+    entropy = outcome == STAGE_STOPPED ? s.entropy : rising ? 16 * entropy : entropy / 4;
+  }
+}
+
+void sinkhorn_solve(host *h, gibbs *k, sinkhorn_limits limits, const double *start,
+                    solve_report *report) {
+  const scratch_block *mark = h->scratch;
+  const cost_range range = potentials_from_minima(h, &k->problem, k->f);
+  report->status = INVALID_COST;
+  if (range_is_valid(range)) {
+    const double entropy = guess_potentials(k, start) ? 0 : easy_entropy(h, k);
+    report->status = settle_stranded_rows(k)
+                         ? descend(h, k, limits, entropy, range.forbidden, report)
+                         : INFEASIBLE;
+  }
+  scratch_release(h, mark);
+}
+
+void sinkhorn_resume(host *h, gibbs *k, sinkhorn_limits limits, solve_report *report) {
+  const scratch_block *mark = h->scratch;
+  report->status = descend(h, k, limits, 0, false, report);
+  scratch_release(h, mark);
+}
