@@ -99,7 +99,8 @@ datasets <- list(
     },
     preprocess = function(x) {
       x <- x / rowSums(x)
-      apply_scaling(x, domain_scaling(x, rep(1 / nrow(x), nrow(x))))
+      weights <- rep(1 / nrow(x), nrow(x))
+      apply_scaling(x, domain_scaling(column_moments(x, weights), weights))
     }
   ),
   digits = list(package = "hdf5r", read = read_digits),

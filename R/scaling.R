@@ -1,33 +1,60 @@
-# Column scaling. A scaling is a `centre` and a `spread` for each column.
+# Column scaling. A scaling is a `centre` and a `spread` for each column, or NULL for none.
 
 by_column <- function(values, x) rep.int(values, rep.int(nrow(x), length(values)))
 
+# x * multiplier + addend, column by column, after taking off `origin`.
+map_columns <- function(x, origin, multiplier, addend) {
+  .Call(
+    ffi_map_columns, list(x = x, origin = origin, multiplier = multiplier, addend = addend), NULL
+  )
+}
+
 apply_scaling <- function(x, scaling) {
-  if (is.null(scaling)) x else (x - by_column(scaling$centre, x)) / by_column(scaling$spread, x)
+  if (is.null(scaling)) x else map_columns(x, scaling$centre, 1 / scaling$spread, NULL)
 }
 
 undo_scaling <- function(x, scaling) {
-  if (is.null(scaling)) x else x * by_column(scaling$spread, x) + by_column(scaling$centre, x)
+  if (is.null(scaling)) x else map_columns(x, NULL, scaling$spread, scaling$centre)
 }
 
-# For weights that sum to 1. Measuring from one of the rows makes a constant column exactly zero.
+# `$mean` and `$variance`, for weights that sum to 1. A constant column has exactly no variance.
 column_moments <- function(x, weights) {
-  origin <- x[which.max(weights), ]
-  x <- x - by_column(origin, x)
-  mean <- drop(crossprod(weights, x))
-  list(mean = origin + mean, variance = pmax(drop(crossprod(weights, x * x)) - mean^2, 0))
+  .Call(ffi_column_moments, list(x = x, weights = weights), NULL)
 }
 
-# A column that varies only by rounding is constant, and keeps its units.
+# A column that varies only by rounding is constant, and gets the `fallback` spread.
 new_scaling <- function(centre, variance, fallback = 1) {
   spread <- sqrt(variance)
-  constant <- spread <= 1e-14 * abs(centre)
-  list(centre = unname(centre), spread = unname(ifelse(constant, fallback, spread)))
+  list(centre = centre, spread = ifelse(spread <= 1e-14 * abs(centre), fallback, spread))
 }
 
-unbiased <- function(variance, weights) variance / max(1 - sum(weights^2), 1e-12)
+domain_scaling <- function(moments, weights, fallback = 1) {
+  new_scaling(moments$mean, moments$variance / max(1 - sum(weights^2), 1e-12), fallback)
+}
 
-domain_scaling <- function(x, weights) {
-  moments <- column_moments(x, weights)
-  new_scaling(moments$mean, unbiased(moments$variance, weights))
+# The two domains count equally, so that neither their sizes nor the scale of the weights matter.
+pooled_scaling <- function(source, target) {
+  centre <- (source$mean + target$mean) / 2
+  variance <- (source$variance + target$variance) / 2 + (source$mean - centre)^2
+  typical <- if (any(variance > 0)) sqrt(mean(variance)) else 1
+  new_scaling(centre, variance, typical)
+}
+
+# A scaling for each domain. Indicators of factor levels are left as they are.
+fit_scaling <- function(domains, scale) {
+  if (scale == "none") {
+    return(list())
+  }
+  source <- column_moments(domains$x, domains$a)
+  target <- column_moments(domains$y, domains$b)
+  pooled <- pooled_scaling(source, target)
+  scalings <- list(source = pooled, target = pooled)
+  if (scale == "domain") {
+    scalings$source <- domain_scaling(source, domains$a, pooled$spread)
+    scalings$target <- domain_scaling(target, domains$b, pooled$spread)
+  }
+  indicator <- seq_along(source$mean) > measured_count(domains$schema)
+  lapply(scalings, function(scaling) {
+    list(centre = replace(scaling$centre, indicator, 0), spread = replace(scaling$spread, indicator, 1))
+  })
 }

@@ -17,6 +17,10 @@
   X(solve_entropic)                                                                                \
   X(entropic_matrix)                                                                               \
   X(entropic_means)                                                                                \
+  X(map_columns) \
+  X(column_moments) \
+  X(row_keys) \
+  X(sparse_means) \
   X(machine)
 
 #define DECLARE_ROUTINE(name) SEXP ffi_##name(host *h, SEXP args);
@@ -40,6 +44,7 @@ void put_number(SEXP result, const char *name, double value);
 void put_numbers(SEXP result, const char *name, const double *values, size_t count);
 // A list of the elements that were put.
 SEXP finish_result(SEXP result);
+SEXP new_numbers(const double *values, size_t count);
 SEXP new_matrix(int rows, int columns);
 
 const cost *unpack_cost(host *h, SEXP description);

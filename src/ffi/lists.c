@@ -46,11 +46,16 @@ void put_number(SEXP result, const char *name, double value) {
   put(result, name, Rf_ScalarReal(value));
 }
 
-void put_numbers(SEXP result, const char *name, const double *values, size_t count) {
-  SEXP vector = put(result, name, Rf_allocVector(REALSXP, (R_xlen_t)count));
+SEXP new_numbers(const double *values, size_t count) {
+  SEXP vector = Rf_allocVector(REALSXP, (R_xlen_t)count);
   if (count > 0) {
     memcpy(REAL(vector), values, count * sizeof(double));
   }
+  return vector;
+}
+
+void put_numbers(SEXP result, const char *name, const double *values, size_t count) {
+  put(result, name, new_numbers(values, count));
 }
 
 SEXP finish_result(SEXP result) {

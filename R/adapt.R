@@ -1,0 +1,110 @@
+#' Adapt one domain to another
+#'
+#' Learns how the rows of a `source` domain correspond to those of a `target` domain. The fit then
+#' labels target rows, with [predict()][predict.ot_adapt], and corrects the values of either domain
+#' to look like the other's, with [ot_transform()].
+#'
+#' Call it as `ot_adapt(source, target, labels)` or as `ot_adapt(formula, source, target)`.
+#'
+#' @section Methods:
+#' Each method moves the source rows into the target, and the `learner` is trained on the result.
+#'
+#' * `"none"` does no transport, and is the baseline to beat.
+#' * `"exact"` uses the exact plan of [ot_solve()].
+#' * `"sinkhorn"` uses the entropic plan, with `entropy = 0.05` by default.
+#'
+#' Under a plan, a fitted row goes to its barycentre: the mean of the rows that it sends mass to,
+#' weighted by that mass. This Euclidean mean is used under every `metric`. A new row is moved by
+#' the entropic map, the barycentre that it would have under the fitted potentials, where the plan
+#' has one. Otherwise it takes the displacement of its nearest fitted row.
+#'
+#' A plan matches all of the source's mass, so it forces the source's class shares on the target.
+#'
+#' @section Options:
+#' \describe{
+#'   \item{`scale`}{Column scaling, stored in the fit. `"pooled"` (the default) uses one mean and
+#'     standard deviation for both domains, counted equally. `"domain"` standardises each by its
+#'     own, which already removes a shift and a scale. `"none"` keeps the units.}
+#'   \item{`metric`}{The cost between scaled rows; see [ot_cost()].}
+#'   \item{`cost_scale`}{What divides the cost, and so the unit of `entropy`. `"spread"` (the
+#'     default) is the median change in cost when two rows swap partners, which outliers do not set.
+#'     The others are `"max"` and `"none"`.}
+#'   \item{`learner`}{`"1nn"` (the default for classes), `"ridge"` (the default for numbers, with
+#'     its penalty chosen by leave-one-out error), or
+#'     `list(fit = function(x, y), predict = function(model, x, type))`. Your functions get the
+#'     numeric predictors in their original names and units, and the `type` of [predict.ot_adapt()].}
+#'   \item{`source_weights`, `target_weights`}{Non-negative weights for the rows. A row of zero
+#'     weight has no effect on the fit, and is mapped as a new row would be.}
+#'   \item{`outcome`}{`"class"` or `"numeric"`, to overrule the reading of `labels` below.}
+#'   \item{`na.action`}{`na.fail` (the default) or `na.omit`, for rows with missing predictors.}
+#'   \item{`control`}{Stopping rules, from [ot_control()]. A plan that misses its marginals is an
+#'     error.}
+#' }
+#'
+#' @section Data:
+#' Columns are matched by name, so the target may have them in another order and may have others,
+#' which are never read. Numeric and logical columns are measurements. Factors, and terms such as
+#' `log(x)`, count in the cost but are not changed by [ot_transform()]. Text that looks like numbers
+#' or like an ID is an error.
+#'
+#' Factors, strings and logicals are classes. Whole numbers are classes if there are at most 3
+#' distinct values; or if each occurs twice on average, and they either take at most 20 values or
+#' number the classes from -1, 0 or 1 with few gaps. Other numbers are a numeric outcome.
+#' `print()` says which reading was taken.
+#'
+#' @param source,target Numeric matrices or data frames, with a row for each sample.
+#' @param labels A vector with a class or a number for each source row, `NA` where unknown. Without
+#'   labels the fit can only transform.
+#' @param method A string; see Methods.
+#' @param ... The method's parameters and the options below, by name.
+#' @param formula A formula such as `y ~ a + b`, `y ~ . - id` or, without labels, `~ a + b`.
+#' @return An `ot_adapt`: plain R data that [saveRDS()] can store. `$plan` is its [ot_plan], if the
+#'   method has one, and `$shares` is a one-row matrix of the class shares that it gives the target.
+#' @references Courty, Flamary, Tuia and Rakotomamonjy (2017). Optimal transport for domain
+#'   adaptation. *IEEE TPAMI* 39(9). \doi{10.1109/TPAMI.2016.2615921}
+#' @examples
+#' set.seed(1)
+#' source <- ot_moons(200)
+#' target <- ot_moons(200, angle = 40)
+#'
+#' fit <- ot_adapt(class ~ ., source, target, method = "sinkhorn", entropy = 0.02)
+#' fit
+#' mean(predict(fit) == target$class)
+#' mean(predict(ot_adapt(class ~ ., source, target, method = "none")) == target$class)
+#'
+#' head(ot_transform(fit, target, to = "source"))
+#' plot(fit)
+#' @export
+ot_adapt <- function(source, target, labels = NULL, method = "sinkhorn", ..., formula = NULL) {
+  call <- environment()
+  inputs <- match_inputs(call, written_call(sys.call(), parent.frame()), call)
+  method <- find_method(inputs$method %||% formals(ot_adapt)$method, call)
+  given <- list(...)
+  options <- data_options()
+  settings <- settings_of(method)
+  check_setting_names(given, c(names(settings), names(options)), method$name, call)
+  settings <- resolve_settings(given, settings, call)
+  domains <- read_domains(inputs, resolve_settings(given, options, call), call)
+  fit_pair(new_pair(domains, settings), method, settings, call)
+}
+
+fit_pair <- function(pair, method, settings, call) {
+  fit <- method$fit(pair, settings, call)
+  if (!is.null(pair$labels)) {
+    fit$model <- train_learner(settings$learner, fit$moved, pair$labels, pair$a, pair)
+  }
+  if (is.factor(pair$labels)) {
+    shares <- fit$shares %||% class_shares(apply_model(fit$model, pair$y, "class", call), pair$b)
+    fit$shares <- rbind(target = shares)
+  }
+  kept <- c("schema", "scaling", "x", "y", "a", "b", "labels", "source_places", "target_places")
+  structure(
+    c(
+      list(version = format_version, method = method$name, title = method$title),
+      list(settings = Filter(is.atomic, settings[lengths(settings) == 1L])),
+      fit,
+      pair[intersect(kept, names(pair))]
+    ),
+    class = "ot_adapt"
+  )
+}

@@ -1,0 +1,86 @@
+# Labels are a factor, for classes, or a double vector. NA marks an unlabelled row.
+
+check_label_vector <- function(labels, count, arg, call) {
+  if (is.data.frame(labels) && ncol(labels) == 1L) labels <- labels[[1L]]
+  if (!(is_category(labels) || is_plain_number(labels)) || NCOL(labels) != 1L) {
+    fail("{.arg {arg}} must be a vector of classes or numbers, not {describe(labels)}.", call)
+  }
+  if (length(labels) != count) {
+    fail("{.arg {arg}} must have {count} value{?s}, one for each row, not {length(labels)}.", call)
+  }
+  if (is.numeric(labels) && any(is.infinite(labels))) {
+    fail("{.arg {arg}} is infinite at position {some(which(is.infinite(labels)))}.", call)
+  }
+  if (is.factor(labels)) unname(labels) else as.vector(labels)
+}
+
+is_whole <- function(values) all(values == round(values), na.rm = TRUE)
+
+# Few whole values are classes. So are many, if they count from the start and most recur.
+looks_like_classes <- function(labels) {
+  values <- unique(labels[!is.na(labels)])
+  count <- length(values)
+  numbered <- min(values) %in% -1:1 && max(values) <= 1.25 * count
+  is_whole(values) && (count <= 3L || (count <= sum(!is.na(labels)) / 2 && (count <= 20L || numbered)))
+}
+
+as_classes <- function(labels) {
+  if (is.factor(labels)) {
+    return(factor(labels, levels(labels)[!is.na(levels(labels))], ordered = FALSE))
+  }
+  factor(labels, sort(unique(labels), method = "radix"))
+}
+
+check_labels <- function(labels, count, outcome, arg, call) {
+  labels <- check_label_vector(labels, count, arg, call)
+  if (all(is.na(labels))) fail("{.arg {arg}} is missing in every row.", call)
+  if (outcome == "numeric" && !is_plain_number(labels)) {
+    fail("{.arg {arg}} must be numbers when {.arg outcome} is {.val numeric}.", call)
+  }
+  classes <- switch(outcome,
+    auto = !is.numeric(labels) || looks_like_classes(labels),
+    outcome == "class"
+  )
+  if (classes) as_classes(labels) else as.double(labels)
+}
+
+# The label's column would let the cost see the answer in the source, and nothing in the target.
+check_labels_apart <- function(labels, x, schema, call) {
+  known <- which(!is.na(labels))
+  if (ncol(x) == 1L || length(known) < 6L || length(unique(labels[known])) == 1L) {
+    return(invisible())
+  }
+  forms <- list(as.double(labels))
+  if (is.factor(labels)) forms[[2L]] <- suppressWarnings(as.double(levels(labels)))[labels]
+  found <- unlist(lapply(forms, function(form) {
+    alike <- which(x[known[1L], seq_len(measured_count(schema))] == form[known[1L]])
+    alike[colSums(x[known, alike, drop = FALSE] != form[known]) %in% 0]
+  }))
+  found <- colnames(x)[found] %||% found
+  for (term in if (is.factor(labels)) schema$terms) {
+    place <- match(as.character(labels[known]), term$levels)
+    if (!anyNA(place) && all(x[, colnames(x) == term$name][cbind(known, place)] %in% 1)) {
+      found <- c(found, term$name)
+    }
+  }
+  if (length(found) > 0L) {
+    fail(c(
+      "Column {some(unique(found))} of {.arg source} holds the labels themselves.",
+      i = "Remove it from the predictors."
+    ), call)
+  }
+}
+
+class_indicators <- function(labels) {
+  indicators <- matrix(0, length(labels), nlevels(labels), dimnames = list(NULL, levels(labels)))
+  known <- which(!is.na(labels))
+  indicators[cbind(known, as.integer(labels)[known])] <- 1
+  indicators
+}
+
+class_shares <- function(labels, weights) {
+  totals <- vapply(split(weights, labels), sum, numeric(1L))
+  totals / sum(totals)
+}
+
+factor_from_codes <- function(codes, levels) structure(codes, levels = levels, class = "factor")

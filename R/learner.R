@@ -1,0 +1,83 @@
+# A learner is trained on scaled rows in the target's space. Its `scores` are a matrix of class
+# probabilities, or a vector of numbers.
+
+check_learner <- function(x, arg, call) {
+  if (is.character(x)) {
+    return(check_choice(x, c("1nn", "ridge"), arg, call))
+  }
+  if (!is.list(x) || !is.function(x[["fit"]]) || !is.function(x[["predict"]])) {
+    fail(paste(
+      "{.arg {arg}} must be {.val 1nn}, {.val ridge},",
+      "or a list of the functions {.field fit} and {.field predict}."
+    ), call)
+  }
+  x[c("fit", "predict")]
+}
+
+# Trains on the rows that have a label and some weight.
+train_learner <- function(learner, x, labels, weights, pair) {
+  rows <- which(!is.na(labels) & weights > 0)
+  x <- take_rows(x, rows)
+  labels <- labels[rows]
+  learner <- learner %||% if (is.factor(labels)) "1nn" else "ridge"
+  if (is.list(learner)) {
+    return(user_model(learner, x, labels, pair$schema, pair$scaling$target))
+  }
+  switch(learner,
+    "1nn" = structure(
+      list(name = "1-nearest neighbour", x = x, labels = labels, metric = pair$metric),
+      class = "ot_nearest_model"
+    ),
+    ridge = ridge_model(x, labels, normalise(weights[rows]))
+  )
+}
+
+# `type` is "class" (a factor), "prob" (a matrix) or "numeric".
+apply_model <- function(model, rows, type, call) UseMethod("apply_model")
+
+#' @export
+apply_model.ot_nearest_model <- function(model, rows, type, call) {
+  labels <- model$labels[nearest(model$x, rows, model$metric)$index[, 1L]]
+  if (type == "prob") class_indicators(labels) else labels
+}
+
+from_probabilities <- function(prob, type) {
+  if (type == "prob") prob else factor_from_codes(max.col(prob, "first"), colnames(prob))
+}
+
+user_model <- function(learner, x, labels, schema, scaling) {
+  model <- list(
+    name = "the user's", predict = learner$predict, levels = levels(labels), schema = schema,
+    scaling = scaling
+  )
+  if (is.factor(labels)) labels <- droplevels(labels)
+  model$fitted <- learner$fit(user_rows(model, x), labels)
+  structure(model, class = "ot_user_model")
+}
+
+user_rows <- function(model, rows) decode(model$schema, undo_scaling(rows, model$scaling))
+
+#' @export
+apply_model.ot_user_model <- function(model, rows, type, call) {
+  result <- model$predict(model[["fitted"]], user_rows(model, rows), type)
+  if (NROW(result) != nrow(rows) || (type != "prob" && NCOL(result) != 1L)) {
+    fail("The {.arg learner} must predict one result for each row, not {describe(result)}.", call)
+  }
+  if (type == "numeric") {
+    return(as.double(result))
+  }
+  classes <- if (type == "prob") colnames(result) else as.character(result)
+  place <- match(classes, model$levels)
+  if (length(classes) == 0L || any(is.na(place) & !is.na(classes))) {
+    fail(paste(
+      "For {.code type = {some(type)}}, the {.arg learner} must return",
+      if (type == "prob") "a matrix with columns named by class." else "the names of classes."
+    ), call)
+  }
+  if (type == "class") {
+    return(factor_from_codes(place, model$levels))
+  }
+  prob <- matrix(0, nrow(rows), length(model$levels), dimnames = list(NULL, model$levels))
+  prob[, place] <- as.matrix(result)
+  prob
+}

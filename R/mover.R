@@ -1,0 +1,66 @@
+# A mover is plain data that takes scaled rows of one domain into the other. Each row's result
+# depends on that row alone.
+
+move <- function(mover, rows) UseMethod("move")
+
+identity_mover <- function() structure(list(), class = "ot_identity_mover")
+
+#' @export
+move.ot_identity_mover <- function(mover, rows) rows
+
+plan_mover <- function(plan, pair, to) {
+  forward <- to == "target"
+  from <- if (forward) pair$x else pair$y
+  onto <- if (forward) pair$y else pair$x
+  if (!is.null(plan$gibbs)) {
+    return(entropic_mover(onto, plan$gibbs[[to]], plan$entropy, pair$metric, pair$divisor))
+  }
+  support <- plan$support
+  barycentres <- .Call(ffi_sparse_means, list(
+    row = support[[if (forward) "source" else "target"]], column = support[[to]],
+    mass = support$mass, values = onto, count = nrow(from)
+  ), NULL)
+  displacement_mover(from, barycentres, if (forward) pair$a else pair$b, pair$metric)
+}
+
+# The entropic map: the barycentre of the row that the plan would have for any point.
+entropic_mover <- function(points, potential, entropy, metric, divisor) {
+  structure(
+    c(list(points = points, entropy = entropy, metric = metric, divisor = divisor), potential),
+    class = "ot_entropic_mover"
+  )
+}
+
+#' @export
+move.ot_entropic_mover <- function(mover, rows) {
+  .Call(ffi_entropic_means, list(
+    cost = lazy_cost(mover$points, rows, mover$metric, mover$divisor), entropy = mover$entropy,
+    f = mover$offset, shift = mover$shift, values = mover$points
+  ), progress_bar("Moving rows"))
+}
+
+# A row moves as its nearest fitted row did. Rows without mass, whose barycentres are NaN, are moved
+# like new ones. Equal fitted rows may have gone to different places, and offer the mean of those.
+displacement_mover <- function(points, barycentres, weights, metric) {
+  served <- !is.nan(barycentres[, 1L])
+  kept <- which(served)
+  mover <- list(points = take_rows(points, kept), images = take_rows(barycentres, kept), metric = metric)
+  first <- first_equal_row(mover$points)
+  if (anyDuplicated(first)) {
+    totals <- drop(rowsum(weights[kept], first))
+    mover$images <- unname(rowsum(mover$images * weights[kept], first) / totals)
+    mover$points <- mover$points[sort(unique(first)), , drop = FALSE]
+  }
+  class(mover) <- "ot_displacement_mover"
+  if (!all(served)) barycentres[!served, ] <- move(mover, points[!served, , drop = FALSE])
+  mover$barycentres <- barycentres
+  mover
+}
+
+#' @export
+move.ot_displacement_mover <- function(mover, rows) {
+  # Under the cosine, rows of one direction are tied, and a fitted row would not find itself.
+  metric <- if (mover$metric == "manhattan") "manhattan" else "sqeuclidean"
+  index <- nearest(mover$points, rows, metric)$index[, 1L]
+  mover$images[index, , drop = FALSE] + (rows - mover$points[index, , drop = FALSE])
+}

@@ -1,0 +1,107 @@
+#' @export
+print.ot_adapt <- function(x, ...) {
+  settings <- vapply(x$settings, format, character(1L), digits = 3L)
+  print_fields(sprintf("<ot_adapt> %s (\"%s\")", x$title, x$method), c(
+    Source = describe_rows(x$source_places),
+    Target = describe_rows(x$target_places),
+    Columns = describe_columns(x$schema),
+    Labels = describe_labels(x$labels),
+    Learner = x$model$name,
+    Settings = paste(names(settings), "=", settings, collapse = ", ")
+  ))
+  writeLines(strwrap(x$notes, width = getOption("width") - 2L, indent = 2L, exdent = 2L))
+  invisible(x)
+}
+
+describe_rows <- function(places) {
+  left_out <- sum(is.na(places))
+  paste0(
+    cli::pluralize("{length(places) - left_out} row{?s}"),
+    if (left_out > 0L) sprintf(" (and %d incomplete, left out)", left_out)
+  )
+}
+
+describe_columns <- function(schema) {
+  if (schema$matrix && is.null(schema$numbers)) {
+    return(paste(length(schema$widths), "by position"))
+  }
+  some(predictor_names(schema), 12L)
+}
+
+describe_labels <- function(labels) {
+  if (is.null(labels)) {
+    return("none")
+  }
+  paste0(
+    if (is.factor(labels)) paste("classes", some(levels(labels), 8L)) else "a numeric outcome",
+    if (anyNA(labels)) sprintf(" (%d unlabelled)", sum(is.na(labels)))
+  )
+}
+
+#' Diagnostics of a fit
+#'
+#' Says what the adaptation did to the source, without using any target label.
+#'
+#' @param object An `ot_adapt`.
+#' @param ... Must be empty.
+#' @return A `summary.ot_adapt`, a list of:
+#' * `distance`: the 2-Wasserstein distance to the target `before` and `after` the source is moved,
+#'   in scaled units, on at most 1000 rows of each. Two samples of one distribution are some
+#'   distance apart too, so it need not reach 0.
+#' * `spread`: the total standard deviation of the moved rows over that of the target. Far below 1,
+#'   the rows have collapsed toward their mean, and a smaller `entropy` will help.
+#' * `shares`: for classes, a matrix of their shares in the source and those given to the target.
+#' @examples
+#' set.seed(1)
+#' summary(ot_adapt(class ~ ., ot_moons(100), ot_moons(100, angle = 20)))
+#' @export
+summary.ot_adapt <- function(object, ...) {
+  call <- environment()
+  check_dots_empty(..., call = call)
+  source <- thin(object$x, object$a)
+  target <- thin(object$y, object$b)
+  distance <- function(x) {
+    wasserstein(
+      x[source$rows, , drop = FALSE], object$y[target$rows, , drop = FALSE], 2,
+      source$weights, target$weights, call
+    )
+  }
+  variance <- function(x, weights) sum(column_moments(x, weights)$variance)
+  structure(
+    list(
+      fit = object,
+      distance = c(before = distance(unmoved_source(object)), after = distance(object$moved)),
+      spread = sqrt(variance(object$moved, object$a) / variance(object$y, object$b)),
+      shares = if (is.factor(object$labels)) {
+        rbind(source = class_shares(object$labels, object$a), object$shares)
+      }
+    ),
+    class = "summary.ot_adapt"
+  )
+}
+
+# The source's own values, on the target's scale.
+unmoved_source <- function(fit) {
+  apply_scaling(undo_scaling(fit$x, fit$scaling$source), fit$scaling$target)
+}
+
+thin <- function(x, weights, most = 1000L) {
+  if (nrow(x) <= most) {
+    return(list(rows = seq_len(nrow(x)), weights = weights))
+  }
+  list(rows = spaced_rows(x, weights, most), weights = rep(1 / most, most))
+}
+
+#' @export
+print.summary.ot_adapt <- function(x, ...) {
+  print(x$fit)
+  print_fields("\nMoved source against target", c(
+    Distance = paste(signif(x$distance, 3L), names(x$distance), collapse = ", "),
+    Spread = paste(signif(x$spread, 3L), "times the target's")
+  ))
+  if (!is.null(x$shares)) {
+    writeLines("\nClass shares")
+    print(round(x$shares, 3L))
+  }
+  invisible(x)
+}
