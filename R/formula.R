@@ -54,7 +54,7 @@ evaluate_term <- function(expr, data, inputs, env, arg, call) {
   inputs <- intersect(all.vars(expr), inputs)
   columns <- stats::setNames(unclass(data)[match_columns(inputs, names(data), arg, call)], inputs)
   value <- rlang::try_fetch(eval(expr, columns, env), error = function(error) {
-    reason <- conditionMessage(error) # nolint: object_usage_linter.
+    reason <- conditionMessage(error)
     fail(c("Can't evaluate {.code {deparse1(expr)}} in {.arg {arg}}.", x = "{reason}"), call)
   })
   if (NROW(value) != nrow(data)) {

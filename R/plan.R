@@ -93,7 +93,7 @@ as.matrix.ot_plan <- function(x, ...) {
 
 #' @rdname ot_plan
 #' @export
-as.data.frame.ot_plan <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
+as.data.frame.ot_plan <- function(x, row.names = NULL, optional = FALSE, ...) {
   # data.frame() passes `stringsAsFactors` to every method.
   if (!identical(...names(), "stringsAsFactors")) check_dots_empty(..., call = environment())
   entries <- x$support

@@ -74,7 +74,8 @@ typedef struct {
   int (*blocks_pack)(int n, double factor, const double *x, const double *row_factor,
                      double threshold, float *values, int32_t *rows);
   double (*blocks_dot)(int count, const float *values, const int32_t *rows, const double *x);
-  void (*blocks_axpy)(int count, const float *values, const int32_t *rows, double factor,
+  // y += factor * the values, or their squares.
+  void (*blocks_axpy)(int count, const float *values, const int32_t *rows, double factor, bool squared,
                       double *y);
 } simd_kernels;
 

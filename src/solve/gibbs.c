@@ -178,11 +178,11 @@ typedef struct {
 } sweep_job;
 
 static void sweep_column(const sweep_job *job, int j, stored_column column, double *out) {
-  const double sum = simd->blocks_dot(column.count, column.values, column.rows, job->u);
-  job->sums[j] = sum;
+  const bool squared = job->u == NULL;
+  job->sums[j] = squared ? 1 : simd->blocks_dot(column.count, column.values, column.rows, job->u);
   if (column.count > 0) {
-    simd->blocks_axpy(column.count, column.values, column.rows, job->weight(job->context, j, sum),
-                      out);
+    simd->blocks_axpy(column.count, column.values, column.rows,
+                      job->weight(job->context, j, job->sums[j]), squared, out);
   }
 }
 

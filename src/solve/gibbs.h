@@ -40,6 +40,7 @@ gibbs gibbs_new(host *h, const problem *p, double capacity);
 void gibbs_measure(host *h, gibbs *k, bool new_offsets, double negligible);
 
 // With K for the copy: sums[j] = (K' u)[j] and out = K (weight(j, sums[j])), in one reading.
+// A null `u` instead gives out = (K * K) (weight(j, 1)), with the entries of K squared.
 typedef double (*column_weight)(const void *context, int j, double sum);
 void gibbs_sweep(host *h, const gibbs *k, const double *u, column_weight weight,
                  const void *context, double *sums, double *out);

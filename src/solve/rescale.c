@@ -11,7 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CG_STEPS = 500, MOST_HALVINGS = 12 };
+enum { MOST_CG_STEPS = 3000, MOST_HALVINGS = 12 };
 
 typedef struct {
   double *change, *u;    // u = row_unit * exp(change)
@@ -27,7 +27,7 @@ typedef struct {
   bool *movable;
   double *defect;
   iterate at, trial;
-  double *direction, *residual, *search, *product, *diagonal, *scaled, *curvature;
+  double *direction, *residual, *search, *product, *diagonal, *preconditioner, *scaled, *curvature;
 } model;
 
 static iterate iterate_new(host *h, int n, int m) {
@@ -110,8 +110,7 @@ static void multiply_by_hessian(host *h, const model *o) {
   }
 }
 
-static void newton_direction(host *h, const model *o, double damping, double tolerance,
-                             double reach) {
+static void prepare_hessian(host *h, const model *o, double damping) {
   const iterate *at = &o->at;
   for (int j = 0; j < o->m; j++) {
     const double sum = at->column_sums[j];
@@ -121,14 +120,25 @@ static void newton_direction(host *h, const model *o, double damping, double tol
     const double wanted = fabs(at->wanted[i]);
     const double diagonal = at->mass[i] + wanted * (damping + o->row_give / (1 - o->row_give));
     o->diagonal[i] = o->movable[i] ? diagonal : 1;
-    o->residual[i] = o->movable[i] ? at->wanted[i] - at->mass[i] : 0;
+  }
+  // A row that has its columns to itself barely curves the dual, which CG must be told.
+  gibbs_sweep(h, o->k, NULL, column_curvature, o, o->trial.column_sums, o->product);
+  for (int i = 0; i < o->n; i++) {
+    const double own = o->diagonal[i] - at->u[i] * (at->u[i] * o->product[i]);
+    o->preconditioner[i] = 1 / greater(own, 1e-13 * o->diagonal[i]);
+  }
+}
+
+static void newton_direction(host *h, const model *o, double tolerance, double reach) {
+  for (int i = 0; i < o->n; i++) {
+    o->residual[i] = o->movable[i] ? o->at.wanted[i] - o->at.mass[i] : 0;
     o->direction[i] = o->search[i] = 0;
   }
   double previous = INFINITY;
   for (int step = 0; step < MOST_CG_STEPS; step++) {
     double size = 0, error = 0;
     for (int i = 0; i < o->n; i++) {
-      o->scaled[i] = o->residual[i] / o->diagonal[i];
+      o->scaled[i] = o->residual[i] * o->preconditioner[i];
       size += o->scaled[i] * o->residual[i];
       error += fabs(o->residual[i]);
     }
@@ -195,6 +205,7 @@ static model model_new(host *h, const gibbs *k) {
                  .search = NEW(h, double, n),
                  .product = NEW(h, double, n),
                  .diagonal = NEW(h, double, n),
+                 .preconditioner = NEW(h, double, n),
                  .scaled = ZEROS(h, double, n),
                  .curvature = NEW(h, double, m)};
 }
@@ -217,8 +228,8 @@ static rescale_outcome climb(host *h, model *o, rescale_limits limits) {
     const double error = o->at.error, share = lesser(error / total, 1);
     if (newton) {
       const double forcing = lesser(0.2, sqrt(share));
-      newton_direction(h, o, caution * share + 1e-13,
-                       greater(forcing * error, limits.tolerance / 2), limits.reach);
+      prepare_hessian(h, o, caution * share + 1e-13);
+      newton_direction(h, o, greater(forcing * error, limits.tolerance / 2), limits.reach);
       const double length = search_line(h, o, limits.reach);
       caution *= length == 1 ? 0.25 : 4;
       newton = length > 0;

@@ -40,14 +40,24 @@ KERNEL double blocks_dot(int count, const float *values, const int32_t *rows, co
   return lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
-KERNEL void blocks_axpy(int count, const float *values, const int32_t *rows, double factor,
-                        double *y) {
+INLINE void add_blocks(int count, const float *values, const int32_t *rows, double factor,
+                       bool squared, double *y) {
   for (int block = 0; block < count; block++) {
     // The next column follows this one, which the dot product left in the cache.
     __builtin_prefetch(values + (size_t)(count + block) * BLOCK);
     UNROLLED for (int k = 0; k < BLOCK; k += WIDTH) {
       double *to = y + rows[block] + k;
-      store(to, load(to) + factor * load_floats(values + (size_t)block * BLOCK + k));
+      const vec value = load_floats(values + (size_t)block * BLOCK + k);
+      store(to, load(to) + factor * (squared ? value * value : value));
     }
+  }
+}
+
+KERNEL void blocks_axpy(int count, const float *values, const int32_t *rows, double factor,
+                        bool squared, double *y) {
+  if (squared) {
+    add_blocks(count, values, rows, factor, true, y);
+  } else {
+    add_blocks(count, values, rows, factor, false, y);
   }
 }

@@ -1,0 +1,36 @@
+# Each target installs what it needs first. The package itself goes in build/library.
+export R_LIBS := $(CURDIR)/build/library$(if $(R_LIBS),:$(R_LIBS))
+
+.PHONY: demo test lint check document benchmark
+
+demo:
+	tools/setup.sh demo
+	tools/install.sh
+	Rscript inst/examples/penguins.R build/penguins.png
+
+test:
+	tools/setup.sh test
+	tools/install.sh
+	Rscript tools/test.R
+
+lint:
+	tools/setup.sh lint
+	tools/install.sh
+	tools/lint.sh
+
+check:
+	tools/setup.sh check
+	tools/check.sh
+
+document:
+	tools/setup.sh lint
+	Rscript -e 'roxygen2::roxygenise(load_code = roxygen2::load_source)'
+
+# PYTHON must name a Python with POT 0.9.6 or later. Both sides get the BLAS's own choice of kernels.
+benchmark:
+	tools/setup.sh test
+	tools/install.sh
+	cd inst/benchmarks && for script in $(BENCHMARKS); do \
+	  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE Rscript $$script.R || exit 1; done
+
+BENCHMARKS = speed cost-choice

@@ -1,0 +1,56 @@
+"""Times one call of the peer for common.R. Usage: python peer.py WORK FOLDER"""
+
+import sys
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+import ot
+
+
+def uniform(cost):
+    return ot.unif(cost.shape[0]), ot.unif(cost.shape[1])
+
+
+def exact(cost):
+    return {"plan": ot.emd(*uniform(cost), cost, numItermax=2**62)}
+
+
+def sinkhorn(cost, entropy):
+    return {"plan": ot.sinkhorn(*uniform(cost), cost, entropy, stopThr=1e-9, numItermax=20000)}
+
+
+def read(path):
+    numbers = np.fromfile(path)
+    values = numbers[2:].reshape(int(numbers[1]), int(numbers[0])).T
+    return values.item() if values.size == 1 else np.ascontiguousarray(values.squeeze())
+
+
+def write(path, value):
+    value = np.atleast_2d(np.asarray(value, dtype=float))
+    np.concatenate([value.shape, value.T.ravel()]).tofile(path)
+
+
+def megabytes(field):
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
+
+
+def main(work, folder):
+    warnings.simplefilter("ignore")
+    inputs = {path.stem: read(path) for path in folder.glob("*.in")}
+    Path("/proc/self/clear_refs").write_text("5")
+    before, times = megabytes("VmRSS"), []
+    while len(times) < 7 and sum(times) < 10:
+        started = time.perf_counter()
+        outputs = work(**inputs)
+        times.append(time.perf_counter() - started)
+        if len(times) == 1:
+            added = megabytes("VmHWM") - before
+    for name, value in {**outputs, "seconds": np.median(times), "megabytes": added}.items():
+        write(folder / f"{name}.out", value)
+
+
+if __name__ == "__main__":
+    main(globals()[sys.argv[1]], Path(sys.argv[2]))

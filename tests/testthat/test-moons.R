@@ -1,0 +1,11 @@
+test_that("moons are two half circles, turned about their centre", {
+  set.seed(1)
+  flat <- ot_moons(101, noise = 0)
+  expect_equal(as.vector(table(flat$class)), c(51, 50))
+  side <- ifelse(flat$class == "upper", 1, -1)
+  expect_equal((flat$x1 + side / 2)^2 + (flat$x2 + side / 4)^2, rep(1, 101))
+  set.seed(1)
+  turned <- ot_moons(101, angle = 90, noise = 0)
+  expect_equal(cbind(turned$x1, turned$x2), cbind(-flat$x2, flat$x1))
+  expect_input_error(ot_moons(2.5), "`n` must be a whole number")
+})

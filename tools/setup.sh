@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# Installs whatever is missing for one purpose, on Debian or Ubuntu. Usage: setup.sh demo|test|lint|check
+set -euo pipefail
+cd "$(dirname "$0")/.."
+mkdir -p build/library
+export R_LIBS="$PWD/build/library${R_LIBS:+:$R_LIBS}"
+
+system=(r-base-core r-base-dev libopenblas0)
+packages=(cli generics rlang palmerpenguins)
+testing=(testthat withr jsonlite tibble data.table Matrix hdf5r R.matlab)
+case "$1" in
+  demo) ;;
+  test) packages+=("${testing[@]}") ;;
+  lint) packages+=(lintr roxygen2 testthat) system+=(clang-format clang-tidy libomp-dev) ;;
+  check) packages+=("${testing[@]}" knitr rmarkdown) system+=(pandoc qpdf) ;;
+  *) echo "Unknown purpose: $1" >&2 && exit 2 ;;
+esac
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+updated=
+update_once() {
+  [ -n "$updated" ] || as_root apt-get update -qq
+  updated=yes
+}
+
+apt_install() {
+  [ $# -gt 0 ] || return 0
+  update_once
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+is_present() {
+  case "$1" in
+    r-base-core) command -v Rscript >/dev/null ;;
+    libopenblas0) ldconfig -p 2>/dev/null | grep libopenblas >/dev/null || dpkg -s "$1" >/dev/null 2>&1 ;;
+    *) dpkg-query -W -f '${Status}' "$1" 2>/dev/null | grep -q 'ok installed' ;;
+  esac
+}
+
+missing_packages() {
+  Rscript -e 'for (p in commandArgs(TRUE)) if (!nzchar(system.file(package = p))) writeLines(p)' \
+    "${packages[@]}"
+}
+
+if command -v apt-get >/dev/null; then
+  wanted=()
+  for name in "${system[@]}"; do is_present "$name" || wanted+=("$name"); done
+  apt_install "${wanted[@]}"
+
+  # The distribution's builds install in seconds. CRAN supplies the rest.
+  wanted=()
+  for name in $(missing_packages); do
+    update_once
+    if apt-cache show "r-cran-${name,,}" 2>/dev/null | grep '^Version' >/dev/null; then
+      wanted+=("r-cran-${name,,}")
+    fi
+  done
+  apt_install "${wanted[@]}"
+fi
+
+mapfile -t wanted < <(missing_packages)
+if [ ${#wanted[@]} -gt 0 ]; then
+  Rscript -e 'if (identical(getOption("repos")[["CRAN"]], "@CRAN@")) chooseCRANmirror(ind = 1)' \
+    -e 'install.packages(commandArgs(TRUE), lib = "build/library")' "${wanted[@]}"
+  [ -z "$(missing_packages)" ] || { echo "Could not install:" $(missing_packages) >&2 && exit 1; }
+fi
