@@ -32,7 +32,8 @@
 #'   \item{`learner`}{`"1nn"` (the default for classes), `"ridge"` (the default for numbers, with
 #'     its penalty chosen by leave-one-out error), or
 #'     `list(fit = function(x, y), predict = function(model, x, type))`. Your functions get the
-#'     numeric predictors in their original names and units, and the `type` of [predict.ot_adapt()].}
+#'     numeric predictors in their original names and units, and the `type` of
+#'     [predict.ot_adapt()].}
 #'   \item{`source_weights`, `target_weights`}{Non-negative weights for the rows. A row of zero
 #'     weight has no effect on the fit, and is mapped as a new row would be.}
 #'   \item{`outcome`}{`"class"` or `"numeric"`, to overrule the reading of `labels` below.}
@@ -77,9 +78,9 @@
 #' @export
 ot_adapt <- function(source, target, labels = NULL, method = "sinkhorn", ..., formula = NULL) {
   call <- environment()
-  inputs <- match_inputs(call, written_call(sys.call(), parent.frame()), call)
+  inputs <- match_inputs(call, written_call(sys.call(), parent.frame()), list(...), call)
   method <- find_method(inputs$method %||% formals(ot_adapt)$method, call)
-  given <- list(...)
+  given <- inputs$dots
   options <- data_options()
   settings <- settings_of(method)
   check_setting_names(given, c(names(settings), names(options)), method$name, call)

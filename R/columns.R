@@ -54,7 +54,7 @@ check_category <- function(column, name, call) {
   drop_it <- "Drop it, for instance with a formula such as {.code y ~ . - id}."
   if (!is_category(column) || !is.null(dim(column))) {
     fail(c(
-      "Column {some(name)} of {.arg source} is a {.cls {class(column)[1]}}, not numbers or a factor.",
+      "Column {some(name)} of {.arg source} is a {.cls {class(column)[1]}}, not numeric or factor.",
       i = drop_it
     ), call)
   }
@@ -147,7 +147,9 @@ encode <- function(schema, data, arg, call) {
   if (length(schema$terms) == 0L) {
     return(values)
   }
-  do.call(cbind, c(list(values), lapply(schema$terms, encode_term, schema, as_frame(data), arg, call)))
+  do.call(
+    cbind, c(list(values), lapply(schema$terms, encode_term, schema, as_frame(data), arg, call))
+  )
 }
 
 split_by_width <- function(values, widths) {

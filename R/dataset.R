@@ -7,9 +7,9 @@
 #'
 #' * `"office_caltech"`: photographs of 10 kinds of object as histograms of 800 SURF features, in
 #'   the domains `amazon` (958 rows), `caltech` (1123), `dslr` (157) and `webcam` (295). Saenko et
-#'   al. (2010) and Griffin et al. (2007), with features by Gong et al. (2012); no licence is stated.
-#'   Preprocessing divides each row by its sum, then standardises each column within its domain.
-#'   Needs the R.matlab package.
+#'   al. (2010) and Griffin et al. (2007), with features by Gong et al. (2012); no licence is
+#'   stated. Preprocessing divides each row by its sum, then standardises each column within its
+#'   domain. Needs the R.matlab package.
 #' * `"digits"`: handwritten digits of 256 pixels, in 10 classes, from `usps` (1800) and `mnist`
 #'   (2000). Hull (1994) and LeCun et al. (1998), in the subset of Long et al. (2013). Needs the
 #'   hdf5r package.

@@ -73,7 +73,8 @@ row_weights <- function(weights, count, rows, arg, call) {
   normalise(weights)
 }
 
-# A number for each row that depends on its values alone. It orders rows whatever order they came in.
+# A number for each row that depends on its values alone. It orders rows whatever order they came
+# in.
 row_keys <- function(x) {
   .Call(ffi_row_keys, list(x = x), NULL)
 }

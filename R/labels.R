@@ -21,7 +21,9 @@ looks_like_classes <- function(labels) {
   values <- unique(labels[!is.na(labels)])
   count <- length(values)
   numbered <- min(values) %in% -1:1 && max(values) <= 1.25 * count
-  is_whole(values) && (count <= 3L || (count <= sum(!is.na(labels)) / 2 && (count <= 20L || numbered)))
+  is_whole(values) && (
+    count <= 3L || (count <= sum(!is.na(labels)) / 2 && (count <= 20L || numbered))
+  )
 }
 
 as_classes <- function(labels) {

@@ -44,7 +44,9 @@ move.ot_entropic_mover <- function(mover, rows) {
 displacement_mover <- function(points, barycentres, weights, metric) {
   served <- !is.nan(barycentres[, 1L])
   kept <- which(served)
-  mover <- list(points = take_rows(points, kept), images = take_rows(barycentres, kept), metric = metric)
+  mover <- list(
+    points = take_rows(points, kept), images = take_rows(barycentres, kept), metric = metric
+  )
   first <- first_equal_row(mover$points)
   if (anyDuplicated(first)) {
     totals <- drop(rowsum(weights[kept], first))

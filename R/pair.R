@@ -45,7 +45,7 @@ solve_pair <- function(pair, settings, call) {
   plan <- solve_problem(problem, pair$init, settings$control, call)
   if (!plan$converged && plan$marginal_error > settings$control$tol_marginal) {
     fail(c(
-      "The plan misses its marginals by {signif(plan$marginal_error, 3)}, so it can't map the data.",
+      "The plan misses its marginals by {signif(plan$marginal_error, 3)}, so it can't map data.",
       i = "Raise {.arg max_iter} or {.arg tol_marginal} in {.fn ot_control}."
     ), call, "convergence")
   }

@@ -27,7 +27,9 @@ plot.ot_adapt <- function(x, ...) {
   for (stage in c("before", "after")) {
     empty_panel(do.call(rbind, view$points), view$axes, paste(stage, "adaptation"), ...)
     labelled <- stage == "after" && !is.null(predicted)
-    graphics::points(view$points$target, pch = 2L, col = if (labelled) colour(predicted) else "grey55")
+    graphics::points(
+      view$points$target, pch = 2L, col = if (labelled) colour(predicted) else "grey55"
+    )
     graphics::points(view$points[[stage]], pch = 16L, cex = 0.7, col = colour(x$labels[source]))
   }
   draw_legend(x$labels, colour)
@@ -35,7 +37,9 @@ plot.ot_adapt <- function(x, ...) {
 }
 
 empty_panel <- function(points, axes, title, ...) {
-  defaults <- list(xlab = axes[1L], ylab = axes[2L], main = sub("^(.)", "\\U\\1", title, perl = TRUE))
+  defaults <- list(
+    xlab = axes[1L], ylab = axes[2L], main = sub("^(.)", "\\U\\1", title, perl = TRUE)
+  )
   arguments <- utils::modifyList(c(defaults, type = "n", bty = "l", font.main = 1L), list(...))
   do.call(graphics::plot, c(list(points), arguments))
 }

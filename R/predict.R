@@ -26,7 +26,9 @@ predict.ot_adapt <- function(object, newdata, type = NULL, ...) {
   }
   types <- if (is.factor(object$labels)) c("class", "prob") else "numeric"
   type <- check_choice(type %||% types[1L], types, "type", call)
-  new <- if (missing(newdata)) fitted_rows(object, "target") else read_rows(object, newdata, "target", call)
+  new <- if (missing(newdata)) fitted_rows(object, "target") else read_rows(
+    object, newdata, "target", call
+  )
   result <- apply_model(object$model, new$rows, type, call)
   if (type == "prob") result[new$places, , drop = FALSE] else unname(result[new$places])
 }
@@ -65,7 +67,9 @@ ot_transform <- function(fit, newdata, to, fraction = 1, ...) {
 
   moved <- undo_scaling(move(fit$to[[to]], new$rows), fit$scaling[[to]])
   if (fraction < 1) {
-    moved <- fraction * moved + (1 - fraction) * (new$values %||% undo_scaling(new$rows, fit$scaling[[from]]))
+    moved <- fraction * moved + (1 - fraction) * (
+      new$values %||% undo_scaling(new$rows, fit$scaling[[from]])
+    )
   }
   if (anyNA(new$places) || length(new$places) == 0L) moved <- moved[new$places, , drop = FALSE]
   if (missing(newdata)) {
@@ -93,5 +97,8 @@ read_rows <- function(fit, newdata, domain, call) {
   # With no complete row, one stand-in lets the models give a result of the right kind.
   values <- if (length(complete) > 0L) take_rows(values, complete) else matrix(0, 1L, ncol(values))
   check_finite(values, "newdata", call)
-  list(table = table, values = values, rows = apply_scaling(values, fit$scaling[[domain]]), places = places)
+  list(
+    table = table, values = values, rows = apply_scaling(values, fit$scaling[[domain]]),
+    places = places
+  )
 }

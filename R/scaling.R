@@ -55,6 +55,8 @@ fit_scaling <- function(domains, scale) {
   }
   indicator <- seq_along(source$mean) > measured_count(domains$schema)
   lapply(scalings, function(scaling) {
-    list(centre = replace(scaling$centre, indicator, 0), spread = replace(scaling$spread, indicator, 1))
+    list(
+      centre = replace(scaling$centre, indicator, 0), spread = replace(scaling$spread, indicator, 1)
+    )
   })
 }

@@ -43,7 +43,7 @@ Each method moves the source rows into the target, and the \code{learner} is tra
 \itemize{
 \item \code{"none"} does no transport, and is the baseline to beat.
 \item \code{"exact"} uses the exact plan of \code{\link[=ot_solve]{ot_solve()}}.
-\item \code{"sinkhorn"} uses the entropic plan, with \code{entropy = 0.1} by default.
+\item \code{"sinkhorn"} uses the entropic plan, with \code{entropy = 0.05} by default.
 }
 
 Under a plan, a fitted row goes to its barycentre: the mean of the rows that it sends mass to,
@@ -67,7 +67,8 @@ The others are \code{"max"} and \code{"none"}.}
 \item{\code{learner}}{\code{"1nn"} (the default for classes), \code{"ridge"} (the default for numbers, with
 its penalty chosen by leave-one-out error), or
 \verb{list(fit = function(x, y), predict = function(model, x, type))}. Your functions get the
-numeric predictors in their original names and units, and the \code{type} of \code{\link[=predict.ot_adapt]{predict.ot_adapt()}}.}
+numeric predictors in their original names and units, and the \code{type} of
+\code{\link[=predict.ot_adapt]{predict.ot_adapt()}}.}
 \item{\code{source_weights}, \code{target_weights}}{Non-negative weights for the rows. A row of zero
 weight has no effect on the fit, and is mapped as a new row would be.}
 \item{\code{outcome}}{\code{"class"} or \code{"numeric"}, to overrule the reading of \code{labels} below.}

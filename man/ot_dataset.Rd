@@ -26,9 +26,9 @@ its own name.
 \itemize{
 \item \code{"office_caltech"}: photographs of 10 kinds of object as histograms of 800 SURF features, in
 the domains \code{amazon} (958 rows), \code{caltech} (1123), \code{dslr} (157) and \code{webcam} (295). Saenko et
-al. (2010) and Griffin et al. (2007), with features by Gong et al. (2012); no licence is stated.
-Preprocessing divides each row by its sum, then standardises each column within its domain.
-Needs the R.matlab package.
+al. (2010) and Griffin et al. (2007), with features by Gong et al. (2012); no licence is
+stated. Preprocessing divides each row by its sum, then standardises each column within its
+domain. Needs the R.matlab package.
 \item \code{"digits"}: handwritten digits of 256 pixels, in 10 classes, from \code{usps} (1800) and \code{mnist}
 (2000). Hull (1994) and LeCun et al. (1998), in the subset of Long et al. (2013). Needs the
 hdf5r package.

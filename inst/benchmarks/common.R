@@ -40,19 +40,34 @@ process_megabytes <- function(field) {
   as.numeric(gsub("\\D", "", line)) * 1024 / 1e6
 }
 
-# The median of up to 7 runs, stopping after 10 seconds, and the memory that the first run added.
-measure <- function(run) {
+# The memory that a run adds at its peak.
+added_megabytes <- function(run) {
   gc()
   cat("5", file = "/proc/self/clear_refs")
   before <- process_megabytes("VmRSS")
+  run()
+  process_megabytes("VmHWM") - before
+}
+
+# Runs a script in a process whose allocator returns freed memory at once, so that none is reused
+# unseen, and reads the numbers that it prints.
+in_fresh_process <- function(...) {
+  output <- system2(
+    file.path(R.home("bin"), "Rscript"), shQuote(c(...)),
+    stdout = TRUE, env = "MALLOC_MMAP_THRESHOLD_=65536 MALLOC_TRIM_THRESHOLD_=0"
+  )
+  scan(text = output, quiet = TRUE)
+}
+
+# The median of up to 7 runs, stopping after 10 seconds.
+measure <- function(run) {
   times <- NULL
   while (length(times) < 7 && sum(times) < 10) {
     started <- Sys.time()
     value <- run()
     times <- c(times, as.numeric(Sys.time() - started, units = "secs"))
-    if (length(times) == 1) megabytes <- process_megabytes("VmHWM") - before
   }
-  list(value = value, seconds = median(times), megabytes = megabytes)
+  list(value = value, seconds = median(times))
 }
 
 # Runs a function of peer.py, which measures in the same way. Matrices travel as files.

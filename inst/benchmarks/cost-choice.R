@@ -21,7 +21,9 @@ best_accuracy <- function(task, metric) {
 
 column_mean <- function(data, metric) {
   pairs <- subset(expand.grid(from = 1:4, to = 1:4), from != to)
-  mean(mapply(function(from, to) best_accuracy(pair_of(data, from, to), metric), pairs$from, pairs$to))
+  mean(
+    mapply(function(from, to) best_accuracy(pair_of(data, from, to), metric), pairs$from, pairs$to)
+  )
 }
 
 record(data.frame(

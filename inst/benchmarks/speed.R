@@ -41,15 +41,17 @@ works <- list(
 run_contest <- function(work, task, alone) {
   contest <- works[[work]][[1]](load_task(task))
   ours <- measure(contest$ours)
-  row <- data.frame(work, task, seconds = ours$seconds, megabytes = ours$megabytes)
+  megabytes <- in_fresh_process("speed.R", "--memory", work, task)
+  row <- data.frame(work, task, seconds = ours$seconds, megabytes)
   if (alone) {
     return(row)
   }
   theirs <- contest$theirs()
-  unpack <- if (is.null(contest$unpack)) function(plan) list(plan = as.matrix(plan)) else contest$unpack
-  score <- contest$score(unpack(ours$value))
+  score <- contest$score(list(plan = as.matrix(ours$value)))
   peer_score <- contest$score(theirs)
-  if (!contest$good(score, peer_score)) stop(work, " on ", task, ": ", score, " against ", peer_score)
+  if (!contest$good(score, peer_score)) stop(
+    work, " on ", task, ": ", score, " against ", peer_score
+  )
   cbind(
     row,
     peer_seconds = theirs$seconds, peer_megabytes = theirs$megabytes,
@@ -57,6 +59,11 @@ run_contest <- function(work, task, alone) {
   )
 }
 
+if ("--memory" %in% chosen) {
+  contest <- works[[chosen[2]]][[1]](load_task(chosen[3]))
+  cat(added_megabytes(contest$ours))
+  quit()
+}
 alone <- "--alone" %in% chosen
 chosen <- setdiff(chosen, "--alone")
 cat("BLAS:", extSoftVersion()[["BLAS"]], "\nThreads:", ot_threads(), "\n")

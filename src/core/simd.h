@@ -75,8 +75,8 @@ typedef struct {
                      double threshold, float *values, int32_t *rows);
   double (*blocks_dot)(int count, const float *values, const int32_t *rows, const double *x);
   // y += factor * the values, or their squares.
-  void (*blocks_axpy)(int count, const float *values, const int32_t *rows, double factor, bool squared,
-                      double *y);
+  void (*blocks_axpy)(int count, const float *values, const int32_t *rows, double factor,
+                      bool squared, double *y);
 } simd_kernels;
 
 extern const simd_kernels *simd;

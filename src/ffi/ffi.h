@@ -17,10 +17,10 @@
   X(solve_entropic)                                                                                \
   X(entropic_matrix)                                                                               \
   X(entropic_means)                                                                                \
-  X(map_columns) \
-  X(column_moments) \
-  X(row_keys) \
-  X(sparse_means) \
+  X(map_columns)                                                                                   \
+  X(column_moments)                                                                                \
+  X(row_keys)                                                                                      \
+  X(sparse_means)                                                                                  \
   X(machine)
 
 #define DECLARE_ROUTINE(name) SEXP ffi_##name(host *h, SEXP args);

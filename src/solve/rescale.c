@@ -1,8 +1,8 @@
 // Maximises the dual over the rows alone; the columns always take their best answer.
 //
-// Sinkhorn's step is used while it cuts the error quickly. After that come damped Newton steps, by
-// conjugate gradients, each of which costs one sweep just as Sinkhorn's does. They need about the
-// square root of the sweeps, and are not stalled by weakly linked clusters.
+// Sinkhorn's step, with Anderson acceleration, is used while it cuts the error quickly. After that
+// come damped Newton steps, by conjugate gradients, each of which costs one sweep just as
+// Sinkhorn's does. They are not stalled by weakly linked clusters.
 //
 // The copy is rounded and truncated. Its row sums are therefore corrected by their known error at
 // the start, which leaves an error in proportion to the distance travelled.
@@ -11,7 +11,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CG_STEPS = 3000, MOST_HALVINGS = 12 };
+#include "anderson.h"
+
+enum { MOST_CG_STEPS = 3000, MOST_HALVINGS = 12, PACE_WINDOW = 8 };
 
 typedef struct {
   double *change, *u;    // u = row_unit * exp(change)
@@ -219,30 +221,45 @@ static void correct_defect(host *h, model *o) {
   measure_error(o, &o->at);
 }
 
+// Falls back on the plain step, which cannot lower the dual.
+static void take_sinkhorn_step(host *h, model *o, anderson *past, double reach) {
+  for (int i = 0; i < o->n; i++) {
+    o->direction[i] = o->movable[i] ? sinkhorn_step(o, o->at.wanted[i], o->at.mass[i]) : 0;
+  }
+  anderson_improve(past, o->at.change, o->direction);
+  try_step(h, o, lesser(1, reach / span(o, o->direction)));
+  if (past->seen > 1 && !(o->trial.dual >= o->at.dual - o->at.dual_noise)) {
+    past->seen = 0;
+    take_sinkhorn_step(h, o, past, reach);
+  } else {
+    accept_trial(o);
+  }
+}
+
 static rescale_outcome climb(host *h, model *o, rescale_limits limits) {
   const double total = sum_of(o->k->row_unit, o->n);
-  double caution = 0.2;
+  anderson past = anderson_new(h, o->n, o->k->row_unit);
+  double caution = 0.2, earlier_error = o->at.error;
   bool newton = false;
   int64_t steps = 0;
   do {
-    const double error = o->at.error, share = lesser(error / total, 1);
+    steps++;
     if (newton) {
-      const double forcing = lesser(0.2, sqrt(share));
+      const double share = lesser(o->at.error / total, 1);
+      const double tolerance = lesser(0.2, sqrt(share)) * o->at.error;
       prepare_hessian(h, o, caution * share + 1e-13);
-      newton_direction(h, o, greater(forcing * error, limits.tolerance / 2), limits.reach);
+      newton_direction(h, o, greater(tolerance, limits.tolerance / 2), limits.reach);
       const double length = search_line(h, o, limits.reach);
       caution *= length == 1 ? 0.25 : 4;
       newton = length > 0;
+      past.seen = 0;
     } else {
-      for (int i = 0; i < o->n; i++) {
-        o->direction[i] = o->movable[i] ? sinkhorn_step(o, o->at.wanted[i], o->at.mass[i]) : 0;
+      take_sinkhorn_step(h, o, &past, limits.reach);
+      if (steps % PACE_WINDOW == 0) {
+        newton = o->at.error > 0.35 * earlier_error;
+        earlier_error = o->at.error;
       }
-      try_step(h, o, lesser(1, limits.reach / span(o, o->direction)));
-      accept_trial(o);
-      newton = o->at.error > 0.4 * error && o->at.error < 0.1 * total;
-      newton |= o->at.error > 0.9 * error;
     }
-    steps++;
     if (span(o, o->at.change) >= limits.reach) {
       return (rescale_outcome){steps, true};
     }

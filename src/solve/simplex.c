@@ -80,8 +80,8 @@ static int64_t in_units(double reduced, double radius, int64_t units) {
   return (int64_t)(greater(-DEEPEST, lesser(reduced / radius, 1)) * (double)units);
 }
 
-static void add_arc(network *net, int tail, int head, int64_t units, double cost) {
-  net->costs[net->count] = cost;
+static void add_arc(network *net, int tail, int head, int64_t units, double value) {
+  net->costs[net->count] = value;
   net->arcs[net->count++] = (whole_arc){tail, head, units};
 }
 
@@ -112,12 +112,12 @@ static void load_tree(simplex *s, double radius) {
   const int64_t units = radius_units(s);
   t->potential[t->root] = 0;
   for (int node = t->next[t->root]; node != t->root; node = t->next[node]) {
-    int64_t cost = t->points_up[node] ? 0 : units;
+    int64_t length = t->points_up[node] ? 0 : units;
     if (t->parent[node] != t->root) {
-      cost = in_units(reduced_cost(s, simplex_tree_arc(s, node)), radius, units);
+      length = in_units(reduced_cost(s, simplex_tree_arc(s, node)), radius, units);
     }
     t->potential[node] =
-        t->potential[t->parent[node]] + (uint64_t)(t->points_up[node] ? cost : -cost);
+        t->potential[t->parent[node]] + (uint64_t)(t->points_up[node] ? length : -length);
   }
 }
 

@@ -10,7 +10,7 @@
 #include "exact.h"
 #include "rescale.h"
 
-enum { SAMPLE_SIDE = 12, MOST_STEPS_PER_PASS = 50, IDLE_PASSES = 8 };
+enum { SAMPLE_SIDE = 12, MOST_STEPS_PER_PASS = 100, IDLE_PASSES = 8 };
 static const double FULL_REACH = 64, ROUGH_TOLERANCE = 0.03;
 
 typedef struct {

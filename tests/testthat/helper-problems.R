@@ -8,7 +8,9 @@ reference_cases <- function(kind) {
     simplifyVector = TRUE, simplifyDataFrame = FALSE
   )
   cases <- lapply(Filter(function(case) case$kind == kind, cases), function(case) {
-    case$marginal_penalty <- replace(as.double(case$marginal_penalty), is.na(case$marginal_penalty), Inf)
+    case$marginal_penalty <- replace(
+      as.double(case$marginal_penalty), is.na(case$marginal_penalty), Inf
+    )
     case
   })
   stopifnot(length(cases) > 0)
@@ -43,7 +45,8 @@ expect_entropic_optimum <- function(plan, cost, entropy, a = uniform(nrow(cost))
   expect_lt(sum(abs(mass - product * exp(exponent))[product > 0]), 1e-7)
 }
 
-# A problem with ties, clusters, uneven or zero weights, and forbidden or huge entries, at any scale.
+# A problem with ties, clusters, uneven or zero weights, and forbidden or huge entries, at any
+# scale.
 awkward_problem <- function(seed, sizes = 1:40) {
   set.seed(seed)
   n <- sample(sizes, 1)
@@ -90,7 +93,8 @@ blobs <- function(n = 60, m = 45, seed = 1) {
   draw <- function(count) {
     class <- rep_len(1:3, count)
     data.frame(
-      u = c(0, 4, 0)[class] + rnorm(count, sd = 0.5), v = c(0, 0, 4)[class] + rnorm(count, sd = 0.5),
+      u = c(0, 4, 0)[class] + rnorm(count, sd = 0.5),
+      v = c(0, 0, 4)[class] + rnorm(count, sd = 0.5),
       w = rnorm(count, sd = 0.5), kind = factor(c("a", "b", "c")[class])
     )
   }

@@ -38,8 +38,12 @@ test_that("fitted rows go to their barycentres, in both directions and under any
 
 test_that("the plan is that of the scaled cost", {
   cost <- ot_cost(scale(d$x), scale(d$y))
-  fit <- ot_adapt(d$x, d$y, method = "sinkhorn", entropy = 0.02, scale = "domain", cost_scale = "max")
-  expect_equal(as.matrix(fit$plan), as.matrix(ot_solve(cost / max(cost), entropy = 0.02)), tolerance = 1e-6)
+  fit <- ot_adapt(
+    d$x, d$y, method = "sinkhorn", entropy = 0.02, scale = "domain", cost_scale = "max"
+  )
+  expect_equal(
+    as.matrix(fit$plan), as.matrix(ot_solve(cost / max(cost), entropy = 0.02)), tolerance = 1e-6
+  )
 })
 
 test_that("a positive definite affine map is undone exactly", {
@@ -53,7 +57,9 @@ test_that("defaults depend on neither units nor row order", {
   for (method in all_methods) {
     prob <- function(x, y, labels) predict(ot_adapt(x, y, labels, method), type = "prob")
     expected <- prob(d$x, d$y, d$source$kind)
-    expect_equal(prob(1000 * d$x, 1000 * d$y, d$source$kind), expected, tolerance = 1e-4, label = method)
+    expect_equal(
+      prob(1000 * d$x, 1000 * d$y, d$source$kind), expected, tolerance = 1e-4, label = method
+    )
     expect_equal(prob(d$x[60:1, ], d$y[45:1, ], rev(d$source$kind))[45:1, ], expected,
       tolerance = 1e-4, label = method
     )
@@ -70,7 +76,9 @@ test_that("a row of zero weight has no effect, and is mapped as a new row", {
     weighted <- ot_adapt(kind ~ ., d$source, d$target, method, source_weights = c(0, rep(3, 59)))
     dropped <- ot_adapt(kind ~ ., d$source[-1, ], d$target, method)
     expect_equal(as.matrix(weighted$plan), rbind(0, as.matrix(dropped$plan)), tolerance = 1e-6)
-    expect_equal(ot_transform(weighted, to = "target"), ot_transform(dropped, d$source, to = "target")[1:3],
+    expect_equal(ot_transform(weighted, to = "target"), ot_transform(
+      dropped, d$source, to = "target"
+    )[1:3],
       tolerance = 1e-6
     )
   }
@@ -81,7 +89,9 @@ test_that("counts as weights equal repeated rows", {
   for (method in c("exact", "sinkhorn")) {
     weighted <- ot_adapt(d$x, d$y, method = method, target_weights = counts)
     repeated <- ot_adapt(d$x, d$y[rep(1:45, counts), ], method = method)
-    expect_equal(ot_transform(weighted, d$y, to = "source"), ot_transform(repeated, d$y, to = "source"),
+    expect_equal(ot_transform(
+      weighted, d$y, to = "source"
+    ), ot_transform(repeated, d$y, to = "source"),
       tolerance = 1e-6
     )
   }
@@ -125,7 +135,9 @@ test_that("misspelt options and misplaced arguments are named", {
   expect_input_error(ot_adapt(d$source, d$target, kind ~ .), "`labels`")
   expect_input_error(ot_adapt(d$x), "`target` is missing")
   expect_input_error(ot_adapt(d$x, d$y, NULL, "exact", 1), "must be named")
-  expect_input_error(ot_adapt(d$x, d$y, source_weights = 1:2), "`source_weights` must be 60 numbers")
+  expect_input_error(
+    ot_adapt(d$x, d$y, source_weights = 1:2), "`source_weights` must be 60 numbers"
+  )
 })
 
 test_that("a fit is plain data, without a dense plan, and survives saving", {

@@ -9,7 +9,9 @@ test_that("tibbles and data.tables work, and come back as they came", {
   skip_if_not_installed("tibble")
   skip_if_not_installed("data.table")
   for (convert in list(tibble::as_tibble, data.table::as.data.table)) {
-    result <- ot_transform(fit_on(convert(d$source), convert(d$target)), convert(d$target), to = "source")
+    result <- ot_transform(
+      fit_on(convert(d$source), convert(d$target)), convert(d$target), to = "source"
+    )
     expect_identical(class(result), class(convert(d$target)))
     expect_equal(as.data.frame(result), moved)
   }
@@ -22,7 +24,9 @@ test_that("matrix columns and unusual names are kept", {
     data$`spectre é` <- as.matrix(data[c("v", "w")])
     setNames(data[c(1, 5, 4)], c("100% {u}", "spectre é", "kind"))
   }
-  expect_equal(ot_transform(fit_on(pack(d$source), pack(d$target)), pack(d$target), to = "source"), pack(moved))
+  expect_equal(
+    ot_transform(fit_on(pack(d$source), pack(d$target)), pack(d$target), to = "source"), pack(moved)
+  )
   expect_input_error(fit_on(pack(d$source), pack(d$target)[-1]), "no column \"100% {u}\"")
 })
 
@@ -47,12 +51,20 @@ test_that("columns are matched by name, and others pass through", {
 })
 
 test_that("text numbers, IDs, dates and the label itself are errors that name the column", {
-  with_column <- function(value) fit_on(cbind(d$source, extra = value), cbind(d$target, extra = value[1:45]))
-  expect_input_error(with_column(rep(c("1,5", "2,5"), 30)), "\"extra\" of `source` holds numbers as text")
+  with_column <- function(value) {
+    fit_on(cbind(d$source, extra = value), cbind(d$target, extra = value[1:45]))
+  }
+  expect_input_error(
+    with_column(rep(c("1,5", "2,5"), 30)), "\"extra\" of `source` holds numbers as text"
+  )
   expect_input_error(with_column(paste0("id", 1:60)), "\"extra\" of `source` looks like an ID")
   expect_input_error(with_column(as.Date("2020-01-01") + 1:60), "\"extra\" of `source` is a <Date>")
-  expect_input_error(fit_on(d$source, transform(d$target, v = format(v))), "\"v\" of `target` must be numeric")
-  expect_input_error(ot_adapt(d$source, d$target, d$source$kind), "\"kind\" of `source` holds the labels")
+  expect_input_error(
+    fit_on(d$source, transform(d$target, v = format(v))), "\"v\" of `target` must be numeric"
+  )
+  expect_input_error(
+    ot_adapt(d$source, d$target, d$source$kind), "\"kind\" of `source` holds the labels"
+  )
   expect_input_error(ot_adapt(d$x, d$y, d$x[, "w"]), "\"w\" of `source` holds the labels")
 })
 
@@ -66,7 +78,9 @@ test_that("factors count in the cost, by name, and are not moved", {
 
 test_that("formulas can drop columns and transform them", {
   with_id <- cbind(d$source, id = paste0("s", 1:60))
-  expect_equal(ot_transform(fit_on(with_id, d$target, kind ~ . - id), d$target, to = "source"), moved)
+  expect_equal(
+    ot_transform(fit_on(with_id, d$target, kind ~ . - id), d$target, to = "source"), moved
+  )
   fit <- fit_on(d$source, d$target, kind ~ u + v + scale(w))
   result <- ot_transform(fit, d$target, to = "source")
   expect_equal(result[1:2], moved[1:2], tolerance = 0.02)

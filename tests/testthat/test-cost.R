@@ -13,7 +13,9 @@ test_that("every metric matches base R, at every vector width and at sizes aroun
     y <- cloud(size[2], size[3])
     for (metric in names(metrics)) {
       for (level in seq_len(machine()$levels)) {
-        expect_equal(with_machine(ot_cost(x, y, metric), level), plain_cost(x, y, metric), tolerance = 1e-12)
+        expect_equal(
+          with_machine(ot_cost(x, y, metric), level), plain_cost(x, y, metric), tolerance = 1e-12
+        )
       }
     }
   }
@@ -44,7 +46,9 @@ test_that("a lazy cost has the same entries", {
 })
 
 test_that("bad points are named", {
-  expect_input_error(ot_cost(cbind(1:3, c(1, NA, 3)), diag(2)), "`x` has missing or infinite values in row 2")
+  expect_input_error(
+    ot_cost(cbind(1:3, c(1, NA, 3)), diag(2)), "`x` has missing or infinite values in row 2"
+  )
   expect_input_error(ot_cost(diag(2), diag(3)), "`y` must have 2 columns")
   expect_input_error(ot_cost(matrix(0, 0, 2), diag(2)), "`x` has no rows")
   expect_input_error(ot_cost(iris, iris), "\"Species\" of `x` is not numeric")

@@ -19,7 +19,9 @@ test_that("the data sets have their published shapes", {
 test_that("Office-Caltech is preprocessed in the usual way", {
   skip_without_data("office_caltech")
   raw <- ot_dataset("office_caltech")$amazon$x
-  expect_equal(ot_dataset("office_caltech", TRUE)$amazon$x, scale(raw / rowSums(raw)), ignore_attr = TRUE)
+  expect_equal(
+    ot_dataset("office_caltech", TRUE)$amazon$x, scale(raw / rowSums(raw)), ignore_attr = TRUE
+  )
 })
 
 test_that("an unknown name is an error", {

@@ -14,7 +14,9 @@ test_that("any coding of the classes gives the same answer", {
 })
 
 test_that("probabilities sum to 1, by class, with unused levels, lone rows and unlabelled rows", {
-  labels <- factor(replace(as.character(d$source$kind), 1:3, c("lone", NA, NA)), c("none", "lone", letters[1:3]))
+  labels <- factor(
+    replace(as.character(d$source$kind), 1:3, c("lone", NA, NA)), c("none", "lone", letters[1:3])
+  )
   for (method in all_methods) {
     prob <- predict(ot_adapt(d$x, d$y, labels, method), type = "prob")
     expect_identical(colnames(prob), levels(labels))

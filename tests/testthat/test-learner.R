@@ -15,7 +15,9 @@ test_that("ridge recovers a linear outcome, also with more columns than rows", {
 test_that("ridge shrinks noise away, and can classify", {
   set.seed(2)
   expect_lt(sd(predict(ot_adapt(cloud(60, 40), cloud(60, 40), rnorm(60), "none"))), 0.4)
-  expect_equal(predict(ot_adapt(kind ~ ., d$source, d$target, "exact", learner = "ridge")), d$target$kind)
+  expect_equal(
+    predict(ot_adapt(kind ~ ., d$source, d$target, "exact", learner = "ridge")), d$target$kind
+  )
 })
 
 test_that("a user's learner sees the transported source in the original names and units", {
@@ -26,7 +28,7 @@ test_that("a user's learner sees the transported source in the original names an
     },
     predict = function(model, x, type) {
       closeness <- exp(-ot_cost(x, model))[, 3:1]
-      if (type == "prob") closeness / rowSums(closeness) else colnames(closeness)[max.col(closeness)]
+      if (type == "prob") closeness / rowSums(closeness) else c("c", "b", "a")[max.col(closeness)]
     }
   )
   seen <- NULL
@@ -36,6 +38,8 @@ test_that("a user's learner sees the transported source in the original names an
   expect_equal(max.col(predict(fit, type = "prob")), as.integer(d$target$kind))
 
   learner$predict <- function(model, x, type) rep(7, nrow(x))
-  expect_input_error(predict(ot_adapt(kind ~ ., d$source, d$target, "exact", learner = learner)), "names of classes")
+  expect_input_error(
+    predict(ot_adapt(kind ~ ., d$source, d$target, "exact", learner = learner)), "names of classes"
+  )
   expect_input_error(ot_adapt(kind ~ ., d$source, d$target, learner = mean), "`learner` must be")
 })

@@ -78,7 +78,9 @@ test_that("a plan too large to store is recomputed, with the same result", {
 test_that("stopping short warns once, with the error reached", {
   set.seed(5)
   cost <- ot_cost(cloud(50), cloud(60))
-  warnings <- capture_warnings(plan <- ot_solve(cost, entropy = 0.01, control = ot_control(max_iter = 2)))
+  warnings <- capture_warnings(
+    plan <- ot_solve(cost, entropy = 0.01, control = ot_control(max_iter = 2))
+  )
   expect_length(warnings, 1)
   expect_match(warnings, as.character(signif(plan$marginal_error, 3)), fixed = TRUE)
   expect_false(plan$converged)

@@ -64,7 +64,9 @@ test_that("forbidden and huge unused entries are ignored", {
   parts <- ot_solve(cost[1:100, 1:200], a[1:100], b[1:200])$objective * sum(a[1:100]) +
     ot_solve(cost[-(1:100), -(1:200)], a[-(1:100)], b[-(1:200)])$objective * sum(a[-(1:100)])
   for (huge in c(Inf, 1e15, 1e300, .Machine$double.xmax)) {
-    expect_equal(ot_solve(replace(cost, apart, huge), a, b)$objective, parts / sum(a), tolerance = 1e-11)
+    expect_equal(
+      ot_solve(replace(cost, apart, huge), a, b)$objective, parts / sum(a), tolerance = 1e-11
+    )
   }
 })
 

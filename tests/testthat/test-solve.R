@@ -1,15 +1,23 @@
 test_that("bad arguments are named, with the place", {
   cost <- ot_cost(1:3, 1:4)
   for (entropy in 0:1) {
-    expect_input_error(ot_solve(replace(cost, 8, NA), entropy = entropy), "`cost` is NA in row 2, column 3")
-    expect_input_error(ot_solve(replace(cost, 1, NaN), entropy = entropy), "is NaN in row 1, column 1")
-    expect_input_error(ot_solve(replace(cost, 12, -Inf), entropy = entropy), "-Inf in row 3, column 4")
+    expect_input_error(
+      ot_solve(replace(cost, 8, NA), entropy = entropy), "`cost` is NA in row 2, column 3"
+    )
+    expect_input_error(
+      ot_solve(replace(cost, 1, NaN), entropy = entropy), "is NaN in row 1, column 1"
+    )
+    expect_input_error(
+      ot_solve(replace(cost, 12, -Inf), entropy = entropy), "-Inf in row 3, column 4"
+    )
   }
   expect_input_error(ot_solve(replace(diag(400), 1:800, NA)), "`cost` is NA in row 1")
   expect_input_error(ot_solve(1:3), "`cost` must be a matrix")
   expect_input_error(ot_solve(cost[0, ]), "`cost` has no rows")
   expect_input_error(ot_solve(cost, a = 1), "`a` must be 3 numbers")
-  expect_input_error(ot_solve(cost, b = c(1, -1, 1, NA)), "`b` is negative, missing or infinite at position 2, 4")
+  expect_input_error(
+    ot_solve(cost, b = c(1, -1, 1, NA)), "`b` is negative, missing or infinite at position 2, 4"
+  )
   expect_input_error(ot_solve(cost, a = numeric(3)), "`a` is zero everywhere")
   expect_input_error(ot_solve(cost, entropy = -1), "`entropy` must be a number of at least 0")
   expect_input_error(ot_solve(cost, init = ot_solve(t(cost))), "`init` is a 4 x 3 plan")
