@@ -1,12 +1,12 @@
-# Each target installs what it needs first. The package itself goes in build/library.
-export R_LIBS := $(CURDIR)/build/library$(if $(R_LIBS),:$(R_LIBS))
+# Each target installs what it needs first. The package itself goes in out/library.
+export R_LIBS := $(CURDIR)/out/library$(if $(R_LIBS),:$(R_LIBS))
 
 .PHONY: demo test lint check document benchmark
 
 demo:
 	tools/setup.sh demo
 	tools/install.sh
-	Rscript inst/examples/penguins.R build/penguins.png
+	Rscript inst/examples/penguins.R out/penguins.png
 
 test:
 	tools/setup.sh test

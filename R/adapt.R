@@ -12,6 +12,12 @@
 #' * `"none"` does no transport, and is the baseline to beat.
 #' * `"exact"` uses the exact plan of [ot_solve()].
 #' * `"sinkhorn"` uses the entropic plan, with `entropy = 0.05` by default.
+#' * `"group_lasso"`, `"lpl1"` and `"laplacian"` add the [penalties] of those names, and take their
+#'   parameters along with `entropy`. The first two need classes; source rows may be unlabelled.
+#'   A given `eta` is used as it is. Its default follows the numbers of rows and the units, so that
+#'   the penalty has the same pull at any size; `print()` shows the value.
+#' * `"exact"` and `"sinkhorn"` also take `penalty = function(x, y, labels, eta)`, which gets the
+#'   scaled rows and `eta` (1 by default), and returns a penalty such as [pen_custom()].
 #'
 #' Under a plan, a fitted row goes to its barycentre: the mean of the rows that it sends mass to,
 #' weighted by that mass. This Euclidean mean is used under every `metric`. A new row is moved by
@@ -36,6 +42,8 @@
 #'     [predict.ot_adapt()].}
 #'   \item{`source_weights`, `target_weights`}{Non-negative weights for the rows. A row of zero
 #'     weight has no effect on the fit, and is mapped as a new row would be.}
+#'   \item{`target_labels`}{A label for each target row, `NA` where unknown. The labelled rows
+#'     help to train the learner, and pairs of different known classes get no mass.}
 #'   \item{`outcome`}{`"class"` or `"numeric"`, to overrule the reading of `labels` below.}
 #'   \item{`na.action`}{`na.fail` (the default) or `na.omit`, for rows with missing predictors.}
 #'   \item{`control`}{Stopping rules, from [ot_control()]. A plan that misses its marginals is an
@@ -90,19 +98,20 @@ ot_adapt <- function(source, target, labels = NULL, method = "sinkhorn", ..., fo
 }
 
 fit_pair <- function(pair, method, settings, call) {
+  settings <- complete_settings(method, pair, settings, call)
   fit <- method$fit(pair, settings, call)
   if (!is.null(pair$labels)) {
-    fit$model <- train_learner(settings$learner, fit$moved, pair$labels, pair$a, pair)
+    fit$model <- train_learner(settings$learner, training_rows(fit$moved, pair), pair)
   }
   if (is.factor(pair$labels)) {
     shares <- fit$shares %||% class_shares(apply_model(fit$model, pair$y, "class", call), pair$b)
     fit$shares <- rbind(target = shares)
   }
+  fit$settings <- Filter(function(x) is.atomic(x) && length(x) == 1L, settings)
   kept <- c("schema", "scaling", "x", "y", "a", "b", "labels", "source_places", "target_places")
   structure(
     c(
       list(version = format_version, method = method$name, title = method$title),
-      list(settings = Filter(is.atomic, settings[lengths(settings) == 1L])),
       fit,
       pair[intersect(kept, names(pair))]
     ),

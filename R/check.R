@@ -39,6 +39,11 @@ check_flag <- function(x, arg, call) {
   isTRUE(x)
 }
 
+check_function <- function(x, arg, call) {
+  if (!is.function(x)) fail("{.arg {arg}} must be a function, not {describe(x)}.", call)
+  x
+}
+
 check_choice <- function(x, choices, arg, call) {
   if (!is.character(x) || length(x) != 1L || !x %in% choices) {
     fail("{.arg {arg}} must be one of {some(choices, 20L)}, not {describe(x)}.", call)

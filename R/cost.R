@@ -79,10 +79,25 @@ cost_range <- function(cost) {
 
 # Solvers read a cost many times. Storing it pays when entries are dear and the matrix is modest.
 cheapest_form <- function(cost, call) {
-  stored <- ncol(cost$x) > 12L &&
+  if (inherits(cost, "ot_class_cost")) {
+    cost$base <- cheapest_form(cost$base, call)
+    return(cost)
+  }
+  stored <- !is.matrix(cost) && ncol(cost$x) > 12L &&
     matrix_bytes(nrow(cost), ncol(cost)) <= min(2e9, memory_budget(call) / 2)
   if (stored) cost_matrix(cost, call) else cost
 }
+
+# Forbids the pairs whose class codes are both known (above 0) and differ.
+class_cost <- function(base, row_class, column_class) {
+  structure(
+    list(base = base, row_class = row_class, column_class = column_class),
+    class = "ot_class_cost"
+  )
+}
+
+#' @export
+dim.ot_class_cost <- function(x) dim(x$base)
 
 # The `k` rows of `reference` nearest to each row of `rows`: `$index` and `$cost`, nearest first.
 nearest <- function(reference, rows, metric = "sqeuclidean", k = 1L) {

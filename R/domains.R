@@ -25,6 +25,7 @@ read_domains <- function(inputs, options, call) {
     a = row_weights(options$source_weights, nrow(x), rows, "source_weights", call),
     b = row_weights(options$target_weights, nrow(y), target_rows, "target_weights", call),
     labels = labels[rows],
+    target_labels = check_target_labels(options$target_labels, labels, nrow(y), call)[target_rows],
     source_places = match(seq_len(nrow(x)), rows),
     target_places = match(seq_len(nrow(y)), target_rows)
   )

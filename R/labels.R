@@ -80,9 +80,39 @@ class_indicators <- function(labels) {
   indicators
 }
 
-class_shares <- function(labels, weights) {
-  totals <- vapply(split(weights, labels), sum, numeric(1L))
-  totals / sum(totals)
+class_totals <- function(labels, weights) vapply(split(weights, labels), sum, numeric(1L))
+
+class_shares <- function(labels, weights) proportions(class_totals(labels, weights))
+
+class_codes <- function(labels) replace(as.integer(labels), is.na(labels), 0L)
+
+# The target's known labels, in the coding of the source's; NULL if none is known.
+check_target_labels <- function(known, labels, count, call) {
+  if (is.null(known)) {
+    return(NULL)
+  }
+  if (is.null(labels)) fail("{.arg target_labels} needs {.arg labels} for the source too.", call)
+  known <- check_label_vector(known, count, "target_labels", call)
+  if (all(is.na(known))) {
+    return(NULL)
+  }
+  if (!is.factor(labels)) {
+    return(check_labels(known, count, "numeric", "target_labels", call))
+  }
+  # Numbers are named alike whether they are stored as integers or as doubles.
+  codes <- if (is.numeric(known)) {
+    match(known, suppressWarnings(as.double(levels(labels))), incomparables = NA)
+  } else {
+    match(as.character(known), levels(labels))
+  }
+  unseen <- unique(as.character(known[is.na(codes) & !is.na(known)]))
+  if (length(unseen) > 0L) {
+    fail(c(
+      "{.arg target_labels} has class {some(unseen)}, which the source lacks.",
+      i = "The source has {some(levels(labels), 10L)}. Only {.code NA} means unknown."
+    ), call)
+  }
+  factor_from_codes(codes, levels(labels))
 }
 
 factor_from_codes <- function(codes, levels) structure(codes, levels = levels, class = "factor")

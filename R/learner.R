@@ -14,11 +14,28 @@ check_learner <- function(x, arg, call) {
   x[c("fit", "predict")]
 }
 
-# Trains on the rows that have a label and some weight.
-train_learner <- function(learner, x, labels, weights, pair) {
-  rows <- which(!is.na(labels) & weights > 0)
-  x <- take_rows(x, rows)
-  labels <- labels[rows]
+# The moved source and the target, where they have a label and some weight. A row of average
+# weight counts the same in either domain.
+training_rows <- function(moved, pair) {
+  usable <- function(x, labels, weights) {
+    rows <- which(!is.na(labels) & weights > 0)
+    list(x = take_rows(x, rows), labels = labels[rows], weights = weights[rows] * sum(weights > 0))
+  }
+  source <- usable(moved, pair$labels, pair$a)
+  if (is.null(pair$target_labels)) {
+    return(source)
+  }
+  # The target comes first, so that its own labels win ties.
+  target <- usable(pair$y, pair$target_labels, pair$b)
+  list(
+    x = rbind(target$x, source$x), labels = c(target$labels, source$labels),
+    weights = c(target$weights, source$weights)
+  )
+}
+
+train_learner <- function(learner, rows, pair) {
+  x <- rows$x
+  labels <- rows$labels
   learner <- learner %||% if (is.factor(labels)) "1nn" else "ridge"
   if (is.list(learner)) {
     return(user_model(learner, x, labels, pair$schema, pair$scaling$target))
@@ -28,7 +45,7 @@ train_learner <- function(learner, x, labels, weights, pair) {
       list(name = "1-nearest neighbour", x = x, labels = labels, metric = pair$metric),
       class = "ot_nearest_model"
     ),
-    ridge = ridge_model(x, labels, normalise(weights[rows]))
+    ridge = ridge_model(x, labels, normalise(rows$weights))
   )
 }
 

@@ -1,3 +1,3 @@
 method_exact <- function() {
-  list(title = "exact transport", parameters = list(), fit = adapt_by_plan)
+  list(title = "exact transport", parameters = plan_parameters(), fit = adapt_by_plan)
 }

@@ -1,7 +1,7 @@
 method_sinkhorn <- function() {
   list(
     title = "entropic transport",
-    parameters = list(entropy = setting(0.05, check_number, above = 0)),
+    parameters = c(list(entropy = setting(0.05, check_number, above = 0)), plan_parameters()),
     fit = adapt_by_plan
   )
 }

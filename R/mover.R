@@ -12,15 +12,34 @@ plan_mover <- function(plan, pair, to) {
   forward <- to == "target"
   from <- if (forward) pair$x else pair$y
   onto <- if (forward) pair$y else pair$x
-  if (!is.null(plan$gibbs)) {
+  if (!is.null(plan$gibbs) && !forbids_pairs(pair)) {
     return(entropic_mover(onto, plan$gibbs[[to]], plan$entropy, pair$metric, pair$divisor))
   }
+  weights <- if (forward) pair$a else pair$b
+  displacement_mover(from, plan_barycentres(plan, pair, to, onto), weights, pair$metric)
+}
+
+# Averages the rows of `values`, which belong to the domain `to`, for each row of the other.
+plan_barycentres <- function(plan, pair, to, values) {
+  forward <- to == "target"
+  if (!is.null(plan$gibbs)) {
+    return(entropic_means(pair_lazy_cost(pair, forward), plan$entropy, plan$gibbs[[to]], values))
+  }
+  if (!is.null(plan$values)) {
+    sums <- (if (forward) `%*%` else crossprod)(plan$values, cbind(values, 1))
+    return(sums[, -ncol(sums), drop = FALSE] / sums[, ncol(sums)])
+  }
   support <- plan$support
-  barycentres <- .Call(ffi_sparse_means, list(
+  .Call(ffi_sparse_means, list(
     row = support[[if (forward) "source" else "target"]], column = support[[to]],
-    mass = support$mass, values = onto, count = nrow(from)
+    mass = support$mass, values = values, count = dim(plan)[if (forward) 1L else 2L]
   ), NULL)
-  displacement_mover(from, barycentres, if (forward) pair$a else pair$b, pair$metric)
+}
+
+entropic_means <- function(cost, entropy, potential, values) {
+  .Call(ffi_entropic_means, list(
+    cost = cost, entropy = entropy, f = potential$offset, shift = potential$shift, values = values
+  ), progress_bar("Moving rows"))
 }
 
 # The entropic map: the barycentre of the row that the plan would have for any point.
@@ -33,16 +52,14 @@ entropic_mover <- function(points, potential, entropy, metric, divisor) {
 
 #' @export
 move.ot_entropic_mover <- function(mover, rows) {
-  .Call(ffi_entropic_means, list(
-    cost = lazy_cost(mover$points, rows, mover$metric, mover$divisor), entropy = mover$entropy,
-    f = mover$offset, shift = mover$shift, values = mover$points
-  ), progress_bar("Moving rows"))
+  cost <- lazy_cost(mover$points, rows, mover$metric, mover$divisor)
+  entropic_means(cost, mover$entropy, mover, mover$points)
 }
 
 # A row moves as its nearest fitted row did. Rows without mass, whose barycentres are NaN, are moved
 # like new ones. Equal fitted rows may have gone to different places, and offer the mean of those.
 displacement_mover <- function(points, barycentres, weights, metric) {
-  served <- !is.nan(barycentres[, 1L])
+  served <- !is.nan(barycentres[, 1L]) & weights > 0
   kept <- which(served)
   mover <- list(
     points = take_rows(points, kept), images = take_rows(barycentres, kept), metric = metric

@@ -24,7 +24,17 @@ with_cost <- function(pair, call) {
   pair
 }
 
-pair_lazy_cost <- function(pair) lazy_cost(pair$x, pair$y, pair$metric, pair$divisor)
+# With `transposed`, the targets are its rows.
+pair_lazy_cost <- function(pair, transposed = FALSE) {
+  sides <- if (transposed) 2:1 else 1:2
+  points <- list(pair$x, pair$y)[sides]
+  cost <- lazy_cost(points[[1L]], points[[2L]], pair$metric, pair$divisor)
+  if (!forbids_pairs(pair)) {
+    return(cost)
+  }
+  codes <- lapply(list(pair$labels, pair$target_labels)[sides], class_codes)
+  class_cost(cost, codes[[1L]], codes[[2L]])
+}
 
 # A plan does not change when a constant is added to a row or a column of the cost. What it does
 # respond to is the gain from swapping the partners of two rows, whose typical size this is.
@@ -40,38 +50,10 @@ cost_spread <- function(pair, call, count = 101L) {
   if (length(gains) > 0L) stats::median(gains) else max(sample)
 }
 
-solve_pair <- function(pair, settings, call) {
-  problem <- new_problem(pair$cost, pair$a, pair$b, settings$entropy %||% 0)
-  plan <- solve_problem(problem, pair$init, settings$control, call)
-  if (!plan$converged && plan$marginal_error > settings$control$tol_marginal) {
-    fail(c(
-      "The plan misses its marginals by {signif(plan$marginal_error, 3)}, so it can't map data.",
-      i = "Raise {.arg max_iter} or {.arg tol_marginal} in {.fn ot_control}."
-    ), call, "convergence")
-  }
-  # The fit keeps the points, from which the cost can be had again.
-  if (!is.null(plan$gibbs)) plan$gibbs$cost <- pair_lazy_cost(pair)
-  plan
-}
-
 # What a method returns. `moved` is the source in the target's space, on which the learner trains.
 new_adaptation <- function(to_target, to_source, moved, plan = NULL, shares = NULL, notes = NULL) {
   list(
     to = list(target = to_target, source = to_source), moved = moved, plan = plan, shares = shares,
     notes = notes
-  )
-}
-
-adapt_by_plan <- function(pair, settings, call) {
-  pair <- with_cost(pair, call)
-  plan <- solve_pair(pair, settings, call)
-  forward <- plan_mover(plan, pair, "target")
-  classes <- is.factor(pair$labels)
-  new_adaptation(
-    forward, plan_mover(plan, pair, "source"),
-    moved = forward$barycentres %||% move(forward, pair$x),
-    plan = plan,
-    shares = if (classes) class_shares(pair$labels, pair$a),
-    notes = if (classes) "This method forces the source's class shares on the target."
   )
 }

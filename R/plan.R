@@ -6,13 +6,16 @@
 #' * `objective`: the value of the objective.
 #' * `transport_cost`: its first term, \eqn{\langle P, C \rangle}{<P, C>}.
 #' * `gap`: a proven bound, from the dual problem, on how far `objective` lies above the optimum.
-#' * `marginal_error`: the L1 error of the row and column sums.
+#'   It is `NA` where the problem is not convex.
+#' * `marginal_error`: the L1 error of the row and column sums. Without a penalty, a relaxed
+#'   marginal is compared with the sums that are optimal for the potentials.
 #' * `converged`, `iterations`: whether the tolerances were met, and after how many pivots or steps.
 #' * `trace`: a data frame of `objective`, `gap`, `marginal_error`, `step` and `seconds`, with a row
-#'   for each time the solver checked its progress.
+#'   for each iteration with a penalty, and otherwise for each check of progress.
 #' * `potentials`: the dual solution, as vectors `source` (\eqn{f}) and `target` (\eqn{g}). For an
 #'   exact plan, \eqn{f_i + g_j \le C_{ij}}, with equality wherever there is mass. An entropic plan
-#'   is \eqn{P_{ij} = a_i b_j \exp((f_i + g_j - C_{ij}) / \mathrm{entropy})}.
+#'   is \eqn{P_{ij} = a_i b_j \exp((f_i + g_j - C_{ij}) / \mathrm{entropy})}. With a
+#'   penalty they belong to the last linearised problem.
 #'
 #' @param x An `ot_plan`.
 #' @param row.names,optional Unused; required by the generic.
@@ -27,7 +30,8 @@
 #' @name ot_plan
 NULL
 
-# `...` holds the entries, as a sparse `support` or as the potentials of a `gibbs` plan.
+# `...` holds the entries, as a sparse `support`, a matrix of `values`, or the potentials of a
+# `gibbs` plan.
 new_plan <- function(found, problem, ...) {
   structure(
     c(solver_report(found), list(
@@ -65,6 +69,9 @@ solver_report <- function(found) {
 dim.ot_plan <- function(x) c(length(x$a), length(x$b))
 
 plan_matrix <- function(plan, call) {
+  if (!is.null(plan$values)) {
+    return(plan$values)
+  }
   check_memory(
     matrix_bytes(nrow(plan), ncol(plan)),
     sprintf("A %d x %d plan matrix", nrow(plan), ncol(plan)),
@@ -96,13 +103,13 @@ as.matrix.ot_plan <- function(x, ...) {
 as.data.frame.ot_plan <- function(x, row.names = NULL, optional = FALSE, ...) {
   # data.frame() passes `stringsAsFactors` to every method.
   if (!identical(...names(), "stringsAsFactors")) check_dots_empty(..., call = environment())
-  entries <- x$support
-  if (is.null(entries)) {
-    values <- plan_matrix(x, environment())
-    place <- which(values > 0, arr.ind = TRUE, useNames = FALSE)
-    entries <- list(source = place[, 1L], target = place[, 2L], mass = values[place])
-  }
+  entries <- x$support %||% positive_entries(plan_matrix(x, environment()))
   list2DF(lapply(entries, `[`, order(entries$source, entries$target)))
+}
+
+positive_entries <- function(values) {
+  place <- which(values > 0, arr.ind = TRUE, useNames = FALSE)
+  list(source = place[, 1L], target = place[, 2L], mass = values[place])
 }
 
 #' @importFrom generics tidy
@@ -115,7 +122,7 @@ tidy.ot_plan <- function(x, ...) as.data.frame(x, ...)
 
 #' @export
 print.ot_plan <- function(x, ...) {
-  kind <- if (x$entropy == 0) "exact" else paste("entropy", format(x$entropy, digits = 3L))
+  kind <- if (x$entropy == 0) "no entropy" else paste("entropy", format(x$entropy, digits = 3L))
   print_fields(sprintf("<ot_plan> %d x %d, %s", nrow(x), ncol(x), kind), c(
     "Transport cost" = format(x$transport_cost, digits = 6L),
     "Marginal error" = format(x$marginal_error, digits = 2L),

@@ -1,7 +1,8 @@
 #' Plot a plan
 #'
 #' Draws the coupling, with darker cells for more mass, and beside it how the solver converged.
-#' Large plans are summed into at most 200 by 200 cells.
+#' If the plan knows the source's classes, its rows are grouped by class, and its columns by the
+#' class that gives them most. Large plans are summed into at most 200 by 200 cells.
 #'
 #' @param x An `ot_plan`.
 #' @param ... Must be empty.
@@ -19,17 +20,35 @@ plot.ot_plan <- function(x, ...) {
   invisible(x)
 }
 
+# The class that gives each column most of its mass.
+column_classes <- function(plan, call) {
+  max.col(t(cell_masses(plan, class_codes(plan$labels) + 1L, seq_len(ncol(plan)), call)), "first")
+}
+
 plot_coupling <- function(plan, call) {
-  cells <- function(count) as.integer(ceiling(seq_len(count) * min(1, 200 / count) - 1e-9))
-  mass <- cell_masses(plan, cells(nrow(plan)), cells(ncol(plan)), call)
+  cells <- function(keys) {
+    as.integer(ceiling(rank(keys, ties.method = "first") * min(1, 200 / length(keys)) - 1e-9))
+  }
+  by_class <- !is.null(plan$labels)
+  rows <- if (by_class) class_codes(plan$labels) else seq_len(nrow(plan))
+  columns <- if (by_class) column_classes(plan, call) else seq_len(ncol(plan))
+  mass <- cell_masses(plan, cells(rows), cells(columns), call)
   graphics::image(
     seq(0.5, ncol(plan) + 0.5, length.out = ncol(mass) + 1L),
     seq(0.5, nrow(plan) + 0.5, length.out = nrow(mass) + 1L),
     t(sqrt(mass)),
     zlim = c(0, sqrt(max(mass, 1e-300))), ylim = c(nrow(plan) + 0.5, 0.5),
     col = c("white", grDevices::hcl.colors(63L, "Blues 3", rev = TRUE)),
-    xlab = "Target row", ylab = "Source row", main = "Coupling", font.main = 1L
+    xlab = if (by_class) "Target rows, by main class" else "Target row",
+    ylab = if (by_class) "Source rows, by class" else "Source row",
+    main = "Coupling", font.main = 1L, yaxt = if (by_class) "n" else "s"
   )
+  if (by_class) {
+    sizes <- table(rows)
+    names <- c("NA", levels(plan$labels))[as.integer(names(sizes)) + 1L]
+    graphics::axis(2L, cumsum(sizes) - sizes / 2 + 0.5, names, tick = FALSE)
+    graphics::abline(h = cumsum(sizes) + 0.5, v = cumsum(table(columns)) + 0.5, col = "grey70")
+  }
   graphics::box()
 }
 

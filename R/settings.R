@@ -12,6 +12,7 @@ data_options <- function() {
   list(
     source_weights = setting(NULL),
     target_weights = setting(NULL),
+    target_labels = setting(NULL),
     outcome = choice_setting("auto", "class", "numeric"),
     na.action = setting("fail", check_na_action)
   )
@@ -69,6 +70,7 @@ check_setting_names <- function(given, known, method, call) {
 # A method is a function `method_<name>()`, in a file of its own, that returns a list of:
 #   title       a few words for print()
 #   parameters  its settings, which may also replace the default of an option
+#   defaults    optionally, function(pair, settings, call): those that depend on the data
 #   fit         function(pair, settings, call), which returns what new_adaptation() does
 find_method <- function(name, call) {
   method <- if (rlang::is_string(name)) get0(paste0("method_", name), topenv(), inherits = FALSE)
@@ -81,5 +83,12 @@ find_method <- function(name, call) {
 settings_of <- function(method) {
   settings <- fit_options()
   settings[names(method$parameters)] <- method$parameters
+  settings
+}
+
+complete_settings <- function(method, pair, settings, call) {
+  defaults <- if (!is.null(method$defaults)) method$defaults(pair, settings, call)
+  unset <- setdiff(names(defaults), names(settings)[lengths(settings) > 0L])
+  settings[unset] <- defaults[unset]
   settings
 }

@@ -1,9 +1,12 @@
 #' Solve an optimal transport problem
 #'
-#' Finds the plan \eqn{P \ge 0} with row sums `a` and column sums `b` that minimises
-#' \deqn{\langle P, C \rangle + \mathrm{entropy} \cdot KL(P \mid a b^T),}{
-#'   <P, C> + entropy KL(P | a b'),}
-#' where \eqn{KL(u \mid v) = \sum u \log(u / v) - u + v}{KL(u | v) = sum(u log(u / v) - u + v)}.
+#' Finds the plan \eqn{P \ge 0} that minimises
+#' \deqn{\langle P, C \rangle + \mathrm{entropy} \, KL(P \mid a b^T) + \eta \, \Omega(P) +
+#'   \rho_1 KL(P 1 \mid a) + \rho_2 KL(P^T 1 \mid b),}{
+#'   <P, C> + entropy KL(P | a b') + eta Omega(P) + rho[1] KL(P 1 | a) + rho[2] KL(P' 1 | b),}
+#' where \eqn{KL(u \mid v) = \sum u \log(u / v) - u + v}{KL(u | v) = sum(u log(u / v) - u + v)},
+#' \eqn{\eta \, \Omega}{eta Omega} is the `penalty` and \eqn{\rho}{rho} is `marginal_penalty`. By
+#' default only the first term is left, and the row and column sums must equal `a` and `b`.
 #' The arguments state the problem, and the package picks the algorithm.
 #'
 #' With `entropy = 0` the plan is exact and sparse: a permutation, for equal sizes and uniform
@@ -14,10 +17,19 @@
 #' combines Sinkhorn's iteration with Newton steps, is stable at any entropy, scale or offset.
 #' Beyond the cost, it needs at most 0.6 of the memory of one more such matrix.
 #'
+#' With a `penalty`, a conditional gradient method solves a sequence of such problems, each from
+#' the last, until the gap proves the objective close to the optimum. It needs up to four matrices
+#' of the size of the cost, lazy or not.
+#'
 #' @param cost A numeric matrix, or a lazy cost from [ot_cost()]. `Inf` forbids a pair.
 #' @param a,b Non-negative numeric weights for the rows and the columns of `cost`, uniform by
-#'   default. Each is normalised to sum to 1, so counts will do.
+#'   default. With hard marginals each is normalised to sum to 1, so counts will do; if
+#'   either is relaxed, both stand as given.
 #' @param entropy A number of at least 0, in the units of `cost`.
+#' @param penalty `NULL`, or one of the [penalties].
+#' @param marginal_penalty One positive number, or two for the rows and the columns. `Inf` makes a
+#'   marginal hard. A finite value relaxes it, so that dear mass can stay behind, and needs
+#'   `entropy > 0`.
 #' @param init An earlier `ot_plan` of the same size to start from, or `NULL`. It changes the time
 #'   taken, not the optimum.
 #' @param control Stopping rules, from [ot_control()].
@@ -43,7 +55,8 @@ ot_solve <- function(cost, a = NULL, b = NULL, entropy = 0, penalty = NULL, marg
     a = check_weights(a, nrow(cost), "a", call),
     b = check_weights(b, ncol(cost), "b", call),
     entropy = check_number(entropy, "entropy", call, min = 0),
-    marginal_penalty = marginal_penalty
+    penalty = check_penalty(penalty, dim(cost), call),
+    marginal_penalty = check_marginal_penalty(marginal_penalty, "marginal_penalty", call)
   )
   control <- check_made_by(control, "ot_control", "ot_control", "control", call)
   solve_problem(problem, check_init(init, dim(cost), call), control, call)
@@ -54,6 +67,13 @@ check_cost_matrix <- function(cost, call) {
     fail("{.arg cost} must be a matrix, such as {.fn ot_cost} gives, not {describe(cost)}.", call)
   }
   as_numeric_matrix(cost, "cost", call)
+}
+
+check_marginal_penalty <- function(x, arg, call) {
+  if (!is.numeric(x) || !length(x) %in% 1:2 || !isTRUE(all(x > 0))) {
+    fail("{.arg {arg}} must be one or two positive numbers, not {describe(x)}.", call)
+  }
+  x
 }
 
 check_init <- function(init, size, call) {
@@ -70,18 +90,28 @@ check_init <- function(init, size, call) {
   init
 }
 
-new_problem <- function(cost, a, b, entropy = 0, marginal_penalty = Inf) {
+new_problem <- function(cost, a, b, entropy = 0, penalty = NULL, marginal_penalty = Inf) {
   marginal_penalty <- rep_len(as.double(marginal_penalty), 2L)
   if (all(marginal_penalty == Inf)) {
     a <- normalise(a)
     b <- normalise(b)
   }
-  list(cost = cost, a = a, b = b, entropy = entropy, marginal_penalty = marginal_penalty)
+  list(
+    cost = cost, a = a, b = b, entropy = entropy, penalty = penalty,
+    marginal_penalty = marginal_penalty
+  )
 }
 
 solve_problem <- function(problem, init, control, call) {
+  if (problem$entropy == 0 && any(is.finite(problem$marginal_penalty))) {
+    fail("A finite {.arg marginal_penalty} needs {.code entropy > 0}.", call)
+  }
   solver <- if (problem$entropy == 0) solve_exact else solve_entropic
-  plan <- solver(problem, init, control, call)
+  if (isTRUE(problem$penalty$eta > 0)) solver <- solve_penalised
+  warn_if_short(solver(problem, init, control, call))
+}
+
+warn_if_short <- function(plan) {
   if (!plan$converged) {
     warn_unconverged(c(
       "The solver stopped short, after {plan$iterations} iteration{?s}.",
@@ -93,7 +123,8 @@ solve_problem <- function(problem, init, control, call) {
 }
 
 solve_exact <- function(problem, init, control, call) {
-  start <- if (!is.null(init)) c(list(g = init$potentials$target), init$support)
+  vertex <- length(init$support$mass) <= sum(dim(problem$cost))
+  start <- if (!is.null(init)) c(list(g = init$potentials$target), if (vertex) init$support)
   found <- .Call(
     ffi_solve_exact,
     c(problem, list(init = start, max_iter = iteration_limit(control, Inf))),
@@ -109,7 +140,7 @@ solve_entropic <- function(problem, init, control, call) {
     c(problem, list(
       init = list(f = init$potentials$source),
       tol_marginal = control$tol_marginal,
-      max_iter = iteration_limit(control, 5000),
+      max_iter = iteration_limit(control, 20000),
       capacity = kernel_capacity(problem$cost, call)
     )),
     progress_bar("Entropic transport")

@@ -44,6 +44,12 @@ Each method moves the source rows into the target, and the \code{learner} is tra
 \item \code{"none"} does no transport, and is the baseline to beat.
 \item \code{"exact"} uses the exact plan of \code{\link[=ot_solve]{ot_solve()}}.
 \item \code{"sinkhorn"} uses the entropic plan, with \code{entropy = 0.05} by default.
+\item \code{"group_lasso"}, \code{"lpl1"} and \code{"laplacian"} add the \link{penalties} of those names, and take their
+parameters along with \code{entropy}. The first two need classes; source rows may be unlabelled.
+A given \code{eta} is used as it is. Its default follows the numbers of rows and the units, so that
+the penalty has the same pull at any size; \code{print()} shows the value.
+\item \code{"exact"} and \code{"sinkhorn"} also take \verb{penalty = function(x, y, labels, eta)}, which gets the
+scaled rows and \code{eta} (1 by default), and returns a penalty such as \code{\link[=pen_custom]{pen_custom()}}.
 }
 
 Under a plan, a fitted row goes to its barycentre: the mean of the rows that it sends mass to,
@@ -71,6 +77,8 @@ numeric predictors in their original names and units, and the \code{type} of
 \code{\link[=predict.ot_adapt]{predict.ot_adapt()}}.}
 \item{\code{source_weights}, \code{target_weights}}{Non-negative weights for the rows. A row of zero
 weight has no effect on the fit, and is mapped as a new row would be.}
+\item{\code{target_labels}}{A label for each target row, \code{NA} where unknown. The labelled rows
+help to train the learner, and pairs of different known classes get no mass.}
 \item{\code{outcome}}{\code{"class"} or \code{"numeric"}, to overrule the reading of \code{labels} below.}
 \item{\code{na.action}}{\code{na.fail} (the default) or \code{na.omit}, for rows with missing predictors.}
 \item{\code{control}}{Stopping rules, from \code{\link[=ot_control]{ot_control()}}. A plan that misses its marginals is an

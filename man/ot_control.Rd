@@ -4,14 +4,33 @@
 \alias{ot_control}
 \title{Stopping rules for the solvers}
 \usage{
-ot_control(tol_marginal = 1e-08, max_iter = NULL, ...)
+ot_control(
+  tol_marginal = 1e-08,
+  tol_gap = NULL,
+  max_iter = NULL,
+  step = "exact",
+  algorithm = "generalised",
+  ...
+)
 }
 \arguments{
 \item{tol_marginal}{A positive number. An entropic solve stops when the L1 error of its
 marginals, relative to the mass of the plan, is below this.}
 
+\item{tol_gap}{A positive number, or \code{NULL} for the default: 5e-6 in \code{\link[=ot_solve]{ot_solve()}}, and 1e-3 in
+\code{\link[=ot_adapt]{ot_adapt()}}, where labels settle long before the objective does. A penalised solve stops when
+its gap is below this share of the objective, with the cost's minimum taken off. Where the
+penalty is not convex, it bounds the decrease in one iteration instead.}
+
 \item{max_iter}{A whole number, or \code{NULL} for the solver's own limit: none on the pivots of the
-exact solver, which always terminates, and 5000 Sinkhorn or Newton steps.}
+exact solver, which always terminates; 20,000 Sinkhorn or Newton steps; and 2000 iterations
+with a penalty.}
+
+\item{step}{With a penalty, the rule for each step: \code{"exact"} for a line search, \code{"armijo"} for
+backtracking, or \code{"diminishing"} for 2 / (k + 2), under which the objective may rise.}
+
+\item{algorithm}{With a penalty and \code{entropy > 0}, \code{"generalised"} linearises the penalty alone.
+\code{"classical"} linearises the entropy too; it is much slower, and is here for comparison.}
 
 \item{...}{Must be empty.}
 }

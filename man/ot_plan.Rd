@@ -33,13 +33,16 @@ An \code{ot_plan}, from \code{\link[=ot_solve]{ot_solve()}}, says how much mass 
 \item \code{objective}: the value of the objective.
 \item \code{transport_cost}: its first term, \eqn{\langle P, C \rangle}{<P, C>}.
 \item \code{gap}: a proven bound, from the dual problem, on how far \code{objective} lies above the optimum.
-\item \code{marginal_error}: the L1 error of the row and column sums.
+It is \code{NA} where the problem is not convex.
+\item \code{marginal_error}: the L1 error of the row and column sums. Without a penalty, a relaxed
+marginal is compared with the sums that are optimal for the potentials.
 \item \code{converged}, \code{iterations}: whether the tolerances were met, and after how many pivots or steps.
 \item \code{trace}: a data frame of \code{objective}, \code{gap}, \code{marginal_error}, \code{step} and \code{seconds}, with a row
-for each time the solver checked its progress.
+for each iteration with a penalty, and otherwise for each check of progress.
 \item \code{potentials}: the dual solution, as vectors \code{source} (\eqn{f}) and \code{target} (\eqn{g}). For an
 exact plan, \eqn{f_i + g_j \le C_{ij}}, with equality wherever there is mass. An entropic plan
-is \eqn{P_{ij} = a_i b_j \exp((f_i + g_j - C_{ij}) / \mathrm{entropy})}.
+is \eqn{P_{ij} = a_i b_j \exp((f_i + g_j - C_{ij}) / \mathrm{entropy})}. With a
+penalty they belong to the last linearised problem.
 }
 }
 \examples{

@@ -19,9 +19,16 @@ ot_solve(
 \item{cost}{A numeric matrix, or a lazy cost from \code{\link[=ot_cost]{ot_cost()}}. \code{Inf} forbids a pair.}
 
 \item{a, b}{Non-negative numeric weights for the rows and the columns of \code{cost}, uniform by
-default. Each is normalised to sum to 1, so counts will do.}
+default. With hard marginals each is normalised to sum to 1, so counts will do; if
+either is relaxed, both stand as given.}
 
 \item{entropy}{A number of at least 0, in the units of \code{cost}.}
+
+\item{penalty}{\code{NULL}, or one of the \link{penalties}.}
+
+\item{marginal_penalty}{One positive number, or two for the rows and the columns. \code{Inf} makes a
+marginal hard. A finite value relaxes it, so that dear mass can stay behind, and needs
+\code{entropy > 0}.}
 
 \item{init}{An earlier \code{ot_plan} of the same size to start from, or \code{NULL}. It changes the time
 taken, not the optimum.}
@@ -33,10 +40,13 @@ An \code{ot_plan}; see \link{ot_plan} for its contents. A solver that stops shor
 \verb{$converged} to \code{FALSE}.
 }
 \description{
-Finds the plan \eqn{P \ge 0} with row sums \code{a} and column sums \code{b} that minimises
-\deqn{\langle P, C \rangle + \mathrm{entropy} \cdot KL(P \mid a b^T),}{
-  <P, C> + entropy KL(P | a b'),}
-where \eqn{KL(u \mid v) = \sum u \log(u / v) - u + v}{KL(u | v) = sum(u log(u / v) - u + v)}.
+Finds the plan \eqn{P \ge 0} that minimises
+\deqn{\langle P, C \rangle + \mathrm{entropy} \, KL(P \mid a b^T) + \eta \, \Omega(P) +
+  \rho_1 KL(P 1 \mid a) + \rho_2 KL(P^T 1 \mid b),}{
+  <P, C> + entropy KL(P | a b') + eta Omega(P) + rho[1] KL(P 1 | a) + rho[2] KL(P' 1 | b),}
+where \eqn{KL(u \mid v) = \sum u \log(u / v) - u + v}{KL(u | v) = sum(u log(u / v) - u + v)},
+\eqn{\eta \, \Omega}{eta Omega} is the \code{penalty} and \eqn{\rho}{rho} is \code{marginal_penalty}. By
+default only the first term is left, and the row and column sums must equal \code{a} and \code{b}.
 The arguments state the problem, and the package picks the algorithm.
 }
 \details{
@@ -47,6 +57,10 @@ others. Beyond the cost, it needs memory in proportion to the number of rows and
 With \code{entropy > 0} the plan is smooth, and is stored as its potentials. One solver, which
 combines Sinkhorn's iteration with Newton steps, is stable at any entropy, scale or offset.
 Beyond the cost, it needs at most 0.6 of the memory of one more such matrix.
+
+With a \code{penalty}, a conditional gradient method solves a sequence of such problems, each from
+the last, until the gap proves the objective close to the optimum. It needs up to four matrices
+of the size of the cost, lazy or not.
 }
 \examples{
 cost <- ot_cost(c(0, 1, 2), c(0.5, 3))

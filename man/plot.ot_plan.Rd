@@ -16,7 +16,8 @@
 }
 \description{
 Draws the coupling, with darker cells for more mass, and beside it how the solver converged.
-Large plans are summed into at most 200 by 200 cells.
+If the plan knows the source's classes, its rows are grouped by class, and its columns by the
+class that gives them most. Large plans are summed into at most 200 by 200 cells.
 }
 \examples{
 plot(ot_solve(ot_cost(1:40, sqrt(1:60) * 5), entropy = 5))

@@ -1,13 +1,11 @@
 #!/usr/bin/env bash
 # R CMD check --as-cran on the built tarball. Any note fails it.
 set -euo pipefail
-cd "$(dirname "$0")/../build"
+cd "$(dirname "$0")/../out"
 rm -f otadapt_*.tar.gz
 export MAKEFLAGS="-j$(getconf _NPROCESSORS_ONLN)"
 R CMD build ..
 # These two ask remote servers, and say nothing about the package.
 export _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false
-# Debian's compiler flags keep the debugging symbols, which are most of the installed size.
-export _R_SHLIB_STRIP_=true
 env -u OTADAPT_DATA R CMD check --as-cran --no-manual otadapt_*.tar.gz
 grep -qx 'Status: OK' otadapt.Rcheck/00check.log

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Builds the package into build/library, and shows the compiler's output only on failure.
+# Builds the package into out/library, and shows the compiler's output only on failure.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 echo "Building otadapt"
-MAKEFLAGS="-j$(getconf _NPROCESSORS_ONLN)" R CMD INSTALL --library=build/library . \
-  >build/install.log 2>&1 || { cat build/install.log && exit 1; }
+MAKEFLAGS="-j$(getconf _NPROCESSORS_ONLN)" R CMD INSTALL --library=out/library . \
+  >out/install.log 2>&1 || { cat out/install.log && exit 1; }

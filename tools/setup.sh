@@ -2,8 +2,8 @@
 # Installs whatever is missing for one purpose, on Debian or Ubuntu. Usage: setup.sh demo|test|lint|check
 set -euo pipefail
 cd "$(dirname "$0")/.."
-mkdir -p build/library
-export R_LIBS="$PWD/build/library${R_LIBS:+:$R_LIBS}"
+mkdir -p out/library
+export R_LIBS="$PWD/out/library${R_LIBS:+:$R_LIBS}"
 
 system=(r-base-core r-base-dev libopenblas0)
 packages=(cli generics rlang palmerpenguins)
@@ -64,6 +64,6 @@ fi
 mapfile -t wanted < <(missing_packages)
 if [ ${#wanted[@]} -gt 0 ]; then
   Rscript -e 'if (identical(getOption("repos")[["CRAN"]], "@CRAN@")) chooseCRANmirror(ind = 1)' \
-    -e 'install.packages(commandArgs(TRUE), lib = "build/library")' "${wanted[@]}"
+    -e 'install.packages(commandArgs(TRUE), lib = "out/library")' "${wanted[@]}"
   [ -z "$(missing_packages)" ] || { echo "Could not install:" $(missing_packages) >&2 && exit 1; }
 fi

@@ -21,6 +21,21 @@ def sinkhorn(cost, entropy):
     return {"plan": ot.sinkhorn(*uniform(cost), cost, entropy, stopThr=1e-9, numItermax=20000)}
 
 
+def group_lasso(cost, labels, entropy, eta):
+    a, b = uniform(cost)
+    return {"plan": ot.da.sinkhorn_l1l2_gl(a, labels.astype(int), b, cost, entropy, eta)}
+
+
+def lpl1(cost, labels, entropy, eta):
+    a, b = uniform(cost)
+    return {"plan": ot.da.sinkhorn_lpl1_mm(a, labels.astype(int), b, cost, entropy, eta)}
+
+
+def laplacian(cost, x, y, eta):
+    options = dict(sim_param=8, eta=eta, numItermax=20, numInnerItermax=2**62)
+    return {"plan": ot.da.emd_laplace(*uniform(cost), x, y, cost, **options)}
+
+
 def read(path):
     numbers = np.fromfile(path)
     values = numbers[2:].reshape(int(numbers[1]), int(numbers[0])).T

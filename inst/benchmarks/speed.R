@@ -1,74 +1,69 @@
 # Times otadapt beside POT, in turn and on the same input. A time counts only if the result is as
-# good as the peer's, which is checked here from the plans themselves.
-# Usage: Rscript speed.R [--alone] [work ...]     With --alone, only otadapt runs.
+# good as the peer's, which is checked here from the results themselves.
+# Usage: Rscript speed.R [work ...]
 source("common.R")
+source("contests.R")
 
-marginal_error <- function(plan) {
-  sum(abs(rowSums(plan) - 1 / nrow(plan))) + sum(abs(colSums(plan) - 1 / ncol(plan)))
+contest_for <- function(work, task) works[[work]][[1]](load_task(task))
+
+takes_control <- function(contest) length(formals(contest$ours)) > 0
+
+our_call <- function(contest, iterations) {
+  force(contest)
+  if (is.na(iterations)) {
+    return(contest$ours)
+  }
+  function() suppressWarnings(contest$ours(ot_control(max_iter = iterations)))
 }
 
-# A contest is our call, the peer's, and a `score` of either result, in which lower is better.
-# Ours must be `good` given both scores.
-exact <- function(task) {
-  cost <- unit_cost(task)
-  list(
-    ours = function() ot_solve(cost),
-    theirs = function() peer("exact", cost = cost),
-    score = function(result) sum(result$plan * cost) + (marginal_error(result$plan) > 1e-10),
-    good = function(ours, theirs) abs(ours - theirs) <= 1e-10
+score_of <- function(contest, value) {
+  contest$score(
+    if (is.null(contest$unpack)) list(plan = as.matrix(value)) else contest$unpack(value)
   )
 }
 
-sinkhorn <- function(entropy) {
-  function(task) {
-    cost <- unit_cost(task)
-    list(
-      ours = function() ot_solve(cost, entropy = entropy),
-      theirs = function() peer("sinkhorn", cost = cost, entropy = entropy),
-      score = function(result) marginal_error(result$plan),
-      good = function(ours, theirs) ours <= 1e-8
-    )
+iterations_needed <- function(contest, peer_score) {
+  for (limit in c(4, 16, 64, 256)) {
+    good <- contest$good(our_call(contest, limit)()$trace$objective, peer_score)
+    if (any(good)) {
+      return(which.max(good))
+    }
   }
+  stop("The peer's objective was not reached.")
 }
 
-all_tasks <- c("C->A", "U->M", "P1->P2", "cytometry", "Gaussian")
-works <- list(
-  exact = list(exact, all_tasks),
-  sinkhorn_0.01 = list(sinkhorn(0.01), all_tasks),
-  sinkhorn_0.001 = list(sinkhorn(0.001), all_tasks)
-)
+time_ours <- function(contest, iterations, peer_score) {
+  ours <- measure(our_call(contest, iterations))
+  ours$score <- score_of(contest, ours$value)
+  if (!contest$good(ours$score, peer_score)) stop(ours$score, " against the peer's ", peer_score)
+  ours
+}
 
-run_contest <- function(work, task, alone) {
-  contest <- works[[work]][[1]](load_task(task))
-  ours <- measure(contest$ours)
-  megabytes <- in_fresh_process("speed.R", "--memory", work, task)
-  row <- data.frame(work, task, seconds = ours$seconds, megabytes)
-  if (alone) {
-    return(row)
-  }
+run_contest <- function(work, task) {
+  contest <- contest_for(work, task)
   theirs <- contest$theirs()
-  score <- contest$score(list(plan = as.matrix(ours$value)))
   peer_score <- contest$score(theirs)
-  if (!contest$good(score, peer_score)) stop(
-    work, " on ", task, ": ", score, " against ", peer_score
-  )
-  cbind(
-    row,
-    peer_seconds = theirs$seconds, peer_megabytes = theirs$megabytes,
-    ratio = theirs$seconds / ours$seconds, score, peer_score
+  iterations <- if (takes_control(contest)) iterations_needed(contest, peer_score) else NA
+  ours <- time_ours(contest, iterations, peer_score)
+  has_default <- takes_control(contest) && is.call(formals(contest$ours)$control)
+  data.frame(
+    work, task,
+    seconds = ours$seconds, peer_seconds = theirs$seconds, ratio = theirs$seconds / ours$seconds,
+    iterations,
+    default_seconds = if (has_default) time_ours(contest, NA, peer_score)$seconds else NA,
+    megabytes = in_fresh_process("speed.R", "--memory", work, task, iterations),
+    peer_megabytes = theirs$megabytes, score = ours$score, peer_score
   )
 }
 
 if ("--memory" %in% chosen) {
-  contest <- works[[chosen[2]]][[1]](load_task(chosen[3]))
-  cat(added_megabytes(contest$ours))
+  run <- our_call(contest_for(chosen[2], chosen[3]), type.convert(chosen[4], as.is = TRUE))
+  cat(added_megabytes(run))
   quit()
 }
-alone <- "--alone" %in% chosen
-chosen <- setdiff(chosen, "--alone")
 cat("BLAS:", extSoftVersion()[["BLAS"]], "\nThreads:", ot_threads(), "\n")
 for (work in if (length(chosen) > 0) chosen else names(works)) {
-  rows <- do.call(rbind, lapply(works[[work]][[2]], run_contest, work = work, alone = alone))
-  record(rows, if (alone) "speed-alone" else "speed")
-  if (!alone) cat("Geometric mean of the ratios:", signif(geometric_mean(rows$ratio), 3), "\n\n")
+  rows <- do.call(rbind, lapply(works[[work]][[2]], run_contest, work = work))
+  record(rows, "speed")
+  cat("Geometric mean of the ratios:", signif(geometric_mean(rows$ratio), 3), "\n\n")
 }

@@ -36,6 +36,7 @@ typedef struct {
   const packed_points *x, *y;
   pair_function function;
   double factor;
+  bool accumulate;      // Adds what `out` holds, before the factor
   int first_x, count_x; // `first_x` is a multiple of 2 * BLOCK
   int first_y, count_y; // `first_y` is a multiple of BLOCK
   double *out;
@@ -51,6 +52,11 @@ typedef struct {
 typedef struct {
   double peak, sum, cost_sum;
 } softmax_sums;
+
+// A function of the step along a line, and its first two derivatives.
+typedef struct {
+  double value, slope, curvature;
+} curve_point;
 
 typedef struct {
   const char *name;
@@ -68,7 +74,14 @@ typedef struct {
                           const double *shift, double *weights);
   // y += factor * x.
   void (*axpy)(int n, double factor, const double *x, double *y);
+  // y = (1 - t) y + t x, which keeps signs and is exact at both ends.
+  void (*blend)(int n, double t, const double *x, double *y);
   double (*dot)(int n, const double *x, const double *y);
+
+  // The same, for a `cost` that is infinite only where `mass` is zero.
+  double (*cost_dot)(int n, const double *cost, const double *mass);
+  // The sum of x log x at x = (1 - t) from + t to, but with slope sum((to - from) log x).
+  curve_point (*mixed_entropy)(int n, const double *from, const double *to, double t);
 
   // Keeps the blocks of factor * x * row_factor that reach `threshold`, and returns their count.
   int (*blocks_pack)(int n, double factor, const double *x, const double *row_factor,

@@ -78,3 +78,25 @@ void parallel_items(host *h, int items, int slices, double work_per_item, item_t
     first = end;
   }
 }
+
+typedef struct {
+  plain_task task;
+  void *context;
+  int items, batch;
+} each_job;
+
+// Neighbouring items stay on one thread, which then streams through memory.
+static void run_batch(void *context, int batch, int slice, int thread) {
+  (void)slice;
+  const each_job *job = context;
+  for (int item = batch * job->batch; item < min_int(job->items, (batch + 1) * job->batch);
+       item++) {
+    job->task(job->context, item, thread);
+  }
+}
+
+void parallel_each(host *h, int items, double work_per_item, plain_task task, void *context) {
+  each_job job = {task, context, items, 1 + (int)(WORK_PER_THREAD / (work_per_item + 1))};
+  parallel_items(h, divide_up(items, job.batch), threads_for(items * work_per_item),
+                 job.batch * work_per_item, run_batch, &job);
+}

@@ -16,6 +16,10 @@ typedef void (*item_task)(void *context, int item, int slice, int thread);
 void parallel_items(host *h, int items, int slices, double work_per_item, item_task task,
                     void *context);
 
+// The same, for items that share nothing.
+typedef void (*plain_task)(void *context, int item, int thread);
+void parallel_each(host *h, int items, double work_per_item, plain_task task, void *context);
+
 // The threads worth starting for this many operations.
 int threads_for(double work);
 // A slice count that depends on the problem alone, when each slice costs `overhead` operations.

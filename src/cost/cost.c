@@ -48,8 +48,9 @@ static const cost *dense_subset(host *h, const cost *self, const int *rows, int 
 }
 
 const cost *cost_dense(host *h, const double *values, int n, int m) {
+  // Width costs a stored matrix nothing, and helps visits that compute a tile of their own.
   dense_cost *dense = ZEROS(h, dense_cost, 1);
-  dense->base = (cost){n, m, tile_width(n, 0), 0, true, dense_tile, dense_subset};
+  dense->base = (cost){n, m, tile_width(n, m >= 512 ? 36 : 0), 0, true, dense_tile, dense_subset};
   dense->values = values;
   dense->stride = (size_t)n;
   return &dense->base;
@@ -172,8 +173,8 @@ void cost_scan(host *h, const cost *c, int slices, double work, tile_visit visit
   scratch_release(h, mark);
 }
 
-static void write_item(void *context, int item, int slice, int thread) {
-  (void)slice, (void)thread;
+static void write_item(void *context, int item, int thread) {
+  (void)thread;
   const scan_job *job = context;
   const cost *c = job->cost;
   const int first = item * c->tile_width;
@@ -183,6 +184,6 @@ static void write_item(void *context, int item, int slice, int thread) {
 
 void cost_write(host *h, const cost *c, double *matrix) {
   scan_job job = {.cost = c, .buffers = matrix};
-  parallel_items(h, divide_up(c->m, c->tile_width), cost_threads(c),
-                 (double)tile_size(c) * (1 + c->work), write_item, &job);
+  parallel_each(h, divide_up(c->m, c->tile_width), (double)tile_size(c) * (1 + c->work), write_item,
+                &job);
 }

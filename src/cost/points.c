@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+#include "../core/threads.h"
+
+enum { CHUNK = 4 * BLOCK };
+
 point_view matrix_rows(const double *values, int rows, int columns) {
   return (point_view){values, rows, columns, 1, (size_t)rows};
 }
@@ -55,4 +59,51 @@ packed_points points_subset(host *h, const packed_points *from, const int *index
     }
   }
   return subset;
+}
+
+typedef struct {
+  const packed_points *x;
+  point_view y;
+  packed_points *chunks;
+  double *out;
+} product_job;
+
+static void multiply_chunk(void *context, int item, int thread) {
+  const product_job *job = context;
+  point_view part = job->y;
+  part.values += (size_t)item * CHUNK * part.point_step;
+  part.count = min_int(CHUNK, part.count - item * CHUNK);
+  points_fill(job->chunks + thread, part);
+  simd->tile(&(tile_job){.x = job->x,
+                         .y = job->chunks + thread,
+                         .function = PAIR_PRODUCT,
+                         .factor = 1,
+                         .count_x = job->x->count,
+                         .count_y = part.count,
+                         .out = job->out + (size_t)item * CHUNK * job->x->count,
+                         .stride = (size_t)job->x->count});
+}
+
+void points_products(host *h, const packed_points *x, point_view y, double *out) {
+  const scratch_block *mark = h->scratch;
+  const int chunks = divide_up(y.count, CHUNK);
+  const double work = CHUNK * (double)y.dim * (1 + x->count / 4.0);
+  product_job job = {x, y, NEW(h, packed_points, threads_for(chunks * work)), out};
+  for (int thread = 0; thread < threads_for(chunks * work); thread++) {
+    job.chunks[thread] = points_alloc(h, CHUNK, y.dim);
+  }
+  parallel_each(h, chunks, work, multiply_chunk, &job);
+  scratch_release(h, mark);
+}
+
+double *transposed(host *h, const double *matrix, int rows, int columns) {
+  double *result = NEW(h, double, (size_t)rows *columns);
+  for (int first = 0; first < rows; first += BLOCK) {
+    for (size_t k = 0; k < (size_t)columns; k++) {
+      for (int i = first; i < min_int(rows, first + BLOCK); i++) {
+        result[k + (size_t)i * columns] = matrix[i + k * rows];
+      }
+    }
+  }
+  return result;
 }

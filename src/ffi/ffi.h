@@ -7,7 +7,7 @@
 #define STRICT_R_HEADERS
 #include <Rinternals.h>
 
-#include "../solve/problem.h"
+#include "../solve/descent.h"
 
 #define ROUTINES(X)                                                                                \
   X(cost_matrix)                                                                                   \
@@ -15,6 +15,8 @@
   X(nearest)                                                                                       \
   X(solve_exact)                                                                                   \
   X(solve_entropic)                                                                                \
+  X(solve_penalised)                                                                               \
+  X(penalty_at)                                                                                    \
   X(entropic_matrix)                                                                               \
   X(entropic_means)                                                                                \
   X(map_columns)                                                                                   \
@@ -49,6 +51,9 @@ SEXP new_matrix(int rows, int columns);
 
 const cost *unpack_cost(host *h, SEXP description);
 problem unpack_problem(host *h, SEXP args);
+penalty *unpack_penalty(host *h, SEXP description, const problem *p);
+penalty *custom_penalty(host *h, SEXP description, int n, int m);
+SEXP solve_by_descent(host *h, SEXP args, const problem *p, penalty *pen);
 void put_report(SEXP result, const solve_report *report);
 
 #endif

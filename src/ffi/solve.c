@@ -74,7 +74,7 @@ SEXP ffi_solve_exact(host *h, SEXP args) {
   return result;
 }
 
-static void put_gibbs(host *h, SEXP result, gibbs *k) {
+static void put_gibbs(host *h, SEXP result, const gibbs *k) {
   const size_t n = (size_t)k->problem.cost->n, m = (size_t)k->problem.cost->m;
   put_numbers(result, "row_offset", k->f, n);
   put_numbers(result, "row_scaling", k->x, n);
@@ -82,11 +82,8 @@ static void put_gibbs(host *h, SEXP result, gibbs *k) {
   put_numbers(result, "column_scaling", k->y, m);
   put_numbers(result, "row_mass", k->row_mass, n);
   put_numbers(result, "column_mass", k->column_mass, m);
-  simd->axpy((int)n, k->problem.entropy, k->x, k->f);
-  simd->axpy((int)m, k->problem.entropy, k->y, k->g);
-  reveal_potentials(h, k->problem.cost, k->f, k->g);
-  put_numbers(result, "f", k->f, n);
-  put_numbers(result, "g", k->g, m);
+  gibbs_potentials(h, k, k->problem.cost, REAL(put(result, "f", new_numbers(k->f, n))),
+                   REAL(put(result, "g", new_numbers(k->g, m))));
 }
 
 SEXP ffi_solve_entropic(host *h, SEXP args) {

@@ -44,10 +44,10 @@ static void write_columns(void *context, const cost_tile *tile) {
   const reader *r = context;
   const int n = r->plan.cost->n;
   for (int j = tile->first; j < tile->first + tile->count; j++) {
+    const double factor = r->column_mass[j] > 0 ? r->column_mass[j] / weigh_column(r, tile, j) : 0;
     double *column = memset(r->out + (size_t)j * n, 0, (size_t)n * sizeof(double));
-    if (r->column_mass[j] > 0) {
-      const double sum = weigh_column(r, tile, j);
-      simd->axpy(n, r->column_mass[j] / sum, tile_weights(r, tile, j), column);
+    if (factor > 0) {
+      simd->axpy(n, factor, tile_weights(r, tile, j), column);
     }
   }
 }

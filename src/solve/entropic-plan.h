@@ -12,6 +12,7 @@ typedef struct {
   const double *g; // Offsets that keep each column's exponents small; null to find them
 } entropic_plan;
 
+// `matrix` may be the one that holds the cost.
 void entropic_matrix(host *h, entropic_plan plan, const double *column_mass, double *matrix);
 // Row j of `means` (m x width) averages the rows of `values` (n x width) under column j.
 void entropic_means(host *h, entropic_plan plan, const double *values, int width, double *means);

@@ -169,6 +169,16 @@ void gibbs_measure(host *h, gibbs *k, bool new_offsets, double negligible) {
   }
 }
 
+void gibbs_potentials(host *h, const gibbs *k, const cost *c, double *f, double *g) {
+  simd->axpy(c->n, k->problem.entropy, k->x, memcpy(f, k->f, (size_t)c->n * sizeof(double)));
+  simd->axpy(c->m, k->problem.entropy, k->y, memcpy(g, k->g, (size_t)c->m * sizeof(double)));
+  reveal_potentials(h, c, f, g);
+}
+
+entropic_plan gibbs_plan(const gibbs *k) {
+  return (entropic_plan){k->problem.cost, k->problem.entropy, k->f, k->store->row_shift, k->g};
+}
+
 typedef struct {
   const gibbs *k;
   const double *u;

@@ -7,6 +7,7 @@
 #ifndef OTADAPT_GIBBS_H
 #define OTADAPT_GIBBS_H
 
+#include "entropic-plan.h"
 #include "problem.h"
 
 // A marginal at given potentials. Dual values are in units of the entropy.
@@ -38,6 +39,11 @@ gibbs gibbs_new(host *h, const problem *p, double capacity);
 // Entries are dropped from the copy if together they hold under `negligible` of any row or column.
 // With `new_offsets`, g is first set to the column minima of C - f.
 void gibbs_measure(host *h, gibbs *k, bool new_offsets, double negligible);
+
+// Writes the potentials; those of weightless points come from the cost `c`.
+void gibbs_potentials(host *h, const gibbs *k, const cost *c, double *f, double *g);
+// The plan of the last exact pass.
+entropic_plan gibbs_plan(const gibbs *k);
 
 // With K for the copy: sums[j] = (K' u)[j] and out = K (weight(j, sums[j])), in one reading.
 // A null `u` instead gives out = (K * K) (weight(j, 1)), with the entries of K squared.

@@ -27,18 +27,63 @@ INLINE vec vec_exp(vec x) {
   return (vec)(scaled & (bits)(x > splat(LEAST_EXPONENT)));
 }
 
-KERNEL void axpy(int n, double factor, const double *x, double *y) {
-  for (int i = 0; i < n; i += WIDTH) {
-    store_within(y, i, n, load_within(y, i, n, 0) + factor * load_within(x, i, n, 0));
+// log(x) = k log(2) + 2 atanh((r - 1) / (r + 1)) with r near 1. For positive normal x.
+INLINE vec vec_log(vec x) {
+  const bits biased = ((bits)x + ((bits)splat(1) - (bits)splat(0.7071067811865476))) >> 52;
+  const vec k = (vec)(biased | (bits)splat(0x1p52)) - (0x1p52 + 1023);
+  const vec r = (vec)((bits)x - ((biased - 1023) << 52));
+  const vec s = (r - 1) / (r + 1), s2 = s * s, s4 = s2 * s2;
+  vec even = s4 * (2.0 / 17) + 2.0 / 13, odd = s4 * (2.0 / 19) + 2.0 / 15;
+  even = even * s4 + 2.0 / 9;
+  odd = odd * s4 + 2.0 / 11;
+  even = even * s4 + 2.0 / 5;
+  odd = odd * s4 + 2.0 / 7;
+  even = even * s4 + 2.0;
+  odd = odd * s4 + 2.0 / 3;
+  return k * 0.6931471805599453 + s * (odd * s2 + even);
+}
+
+INLINE void combine(int n, double factor, const double *x, double kept, double *y) {
+  int i = 0;
+  for (; i + 2 * WIDTH <= n; i += 2 * WIDTH) {
+    const vec first = kept * load(y + i) + factor * load(x + i);
+    store(y + i + WIDTH, kept * load(y + i + WIDTH) + factor * load(x + i + WIDTH));
+    store(y + i, first);
+  }
+  for (; i < n; i += WIDTH) {
+    store_within(y, i, n, kept * load_within(y, i, n, 0) + factor * load_within(x, i, n, 0));
   }
 }
 
-KERNEL double dot(int n, const double *x, const double *y) {
-  vec sum = {0}, other = {0};
-  for (int i = 0; i < n; i += WIDTH) {
-    const vec next = other + load_within(x, i, n, 0) * load_within(y, i, n, 0);
-    other = sum;
-    sum = next;
+KERNEL void axpy(int n, double factor, const double *x, double *y) {
+  combine(n, factor, x, 1, y);
+}
+
+KERNEL void blend(int n, double t, const double *x, double *y) {
+  combine(n, t, x, 1 - t, y);
+}
+
+INLINE double sum_products(int n, const double *x, const double *y, bool cap_x) {
+  const vec cap = splat(__DBL_MAX__);
+  vec sums[4] = {{0}, {0}, {0}, {0}};
+  int i = 0;
+  for (; i + 4 * WIDTH <= n; i += 4 * WIDTH) {
+    UNROLLED for (int k = 0; k < 4; k++) {
+      const vec factor = load(x + i + k * WIDTH);
+      sums[k] += (cap_x ? vec_min(factor, cap) : factor) * load(y + i + k * WIDTH);
+    }
   }
-  return lane_sum(sum + other);
+  for (; i < n; i += WIDTH) {
+    const vec factor = load_within(x, i, n, 0);
+    sums[0] += (cap_x ? vec_min(factor, cap) : factor) * load_within(y, i, n, 0);
+  }
+  return lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+KERNEL double dot(int n, const double *x, const double *y) {
+  return sum_products(n, x, y, false);
+}
+
+KERNEL double cost_dot(int n, const double *cost, const double *mass) {
+  return sum_products(n, cost, mass, true);
 }

@@ -2,6 +2,7 @@
 #include "tile.h"
 #include "scan.h"
 #include "softmax.h"
+#include "entropy.h"
 #include "blocks.h"
 
 const simd_kernels KERNELS = {
@@ -12,7 +13,10 @@ const simd_kernels KERNELS = {
     .next_below = next_below,
     .softmax = softmax,
     .axpy = axpy,
+    .blend = blend,
     .dot = dot,
+    .cost_dot = cost_dot,
+    .mixed_entropy = mixed_entropy,
     .blocks_pack = blocks_pack,
     .blocks_dot = blocks_dot,
     .blocks_axpy = blocks_axpy,

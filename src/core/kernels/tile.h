@@ -35,7 +35,7 @@ INLINE void register_tile(const tile_job *job, pair_function function, int i, in
     }
   }
   const int rows = job->count_x, columns = job->count_y - j;
-  const bool finished = end == job->x->dim;
+  const bool finished = end == job->x->dim, accumulate = job->accumulate;
   const double factor = finished ? job->factor : 1;
   const size_t stride = job->stride;
   double *out = job->out + (size_t)j * stride;
@@ -43,7 +43,7 @@ INLINE void register_tile(const tile_job *job, pair_function function, int i, in
     UNROLLED for (int half = 0; half < 2; half++) {
       if (column < columns) {
         vec sum = sums[column][half];
-        if (first > 0) {
+        if (first > 0 || accumulate) {
           sum += load_within(out + column * stride, i + half * WIDTH, rows, 0);
         }
         if (function == PAIR_EUCLIDEAN && finished) {

@@ -1,0 +1,14 @@
+method_group_lasso <- function() {
+  list(
+    title = "entropic transport with a group lasso on classes",
+    parameters = penalised_parameters(entropy = 0.05),
+    # A group's norm falls as the root of the number of rows that share its mass.
+    defaults = function(pair, settings, call) {
+      labels <- class_labels(pair, "group_lasso", call)
+      list(eta = 0.1 * sqrt(sum(!is.na(labels)) / nlevels(labels)))
+    },
+    fit = function(pair, settings, call) {
+      adapt_by_plan(pair, settings, call, pen_group_lasso(pair$labels, settings$eta))
+    }
+  )
+}

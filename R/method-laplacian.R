@@ -1,0 +1,22 @@
+method_laplacian <- function() {
+  list(
+    title = "transport that keeps neighbours together",
+    parameters = c(penalised_parameters(entropy = 0.05), list(
+      alpha = setting(0.5, check_number, min = 0, max = 1),
+      k = setting(8, check_number, min = 1, whole = TRUE)
+    )),
+    # The penalty is about k / n times a squared length.
+    defaults = function(pair, settings, call) {
+      squared_length <- cost_spread(replace(pair, "metric", "sqeuclidean"), call)
+      rows <- sqrt(nrow(pair$x) * as.double(nrow(pair$y)))
+      list(eta = 0.2 * rows / settings$k / if (squared_length > 0) squared_length else 1)
+    },
+    fit = function(pair, settings, call) {
+      penalty <- pen_laplacian(
+        pair$x, pair$y, settings$eta, settings$alpha, settings$k,
+        labels = if (is.factor(pair$labels)) pair$labels
+      )
+      adapt_by_plan(pair, settings, call, penalty)
+    }
+  )
+}

@@ -1,0 +1,19 @@
+method_lpl1 <- function() {
+  list(
+    title = "entropic transport with an Lp-L1 penalty on classes",
+    parameters = c(penalised_parameters(entropy = 0.1), list(
+      p = setting(0.5, check_number, above = 0, max = 1),
+      eps = setting(NULL, check_number, above = 0)
+    )),
+    # Both follow the mass of one column.
+    defaults = function(pair, settings, call) {
+      class_labels(pair, "lpl1", call)
+      mass <- sum(pair$b^2)
+      list(eta = 0.5 * mass^(1 - settings[["p"]]), eps = 0.1 * mass)
+    },
+    fit = function(pair, settings, call) {
+      penalty <- pen_lpl1(pair$labels, settings$eta, settings[["p"]], settings$eps)
+      adapt_by_plan(pair, settings, call, penalty)
+    }
+  )
+}

@@ -1,0 +1,95 @@
+# A contest is our call, the peer's, and a `score` of either result, in which lower is better. Ours
+# must be `good` given both scores. Where `ours` takes a control, it is timed twice: with the
+# default one, and stopped at the first iteration that is good.
+
+marginal_error <- function(plan) {
+  sum(abs(rowSums(plan) - 1 / nrow(plan))) + sum(abs(colSums(plan) - 1 / ncol(plan)))
+}
+
+exact <- function(task) {
+  cost <- unit_cost(task)
+  list(
+    ours = function() ot_solve(cost),
+    theirs = function() peer("exact", cost = cost),
+    score = function(result) sum(result$plan * cost) + (marginal_error(result$plan) > 1e-10),
+    good = function(ours, theirs) abs(ours - theirs) <= 1e-10
+  )
+}
+
+sinkhorn <- function(task, entropy) {
+  cost <- unit_cost(task)
+  list(
+    ours = function() ot_solve(cost, entropy = entropy),
+    theirs = function() peer("sinkhorn", cost = cost, entropy = entropy),
+    score = function(result) marginal_error(result$plan),
+    good = function(ours, theirs) ours <= 1e-8
+  )
+}
+
+penalised_objective <- function(plan, cost, entropy, penalty) {
+  sum(plan * cost) + entropy * sum(plan * log(plan * length(plan)), na.rm = TRUE) + penalty
+}
+
+class_contest <- function(task, name, eta, make, value, slack) {
+  cost <- unit_cost(task)
+  labels <- as.integer(task$labels)
+  list(
+    ours = function(control = ot_control()) {
+      ot_solve(cost, entropy = 0.01, penalty = make(labels, eta), control = control)
+    },
+    theirs = function() peer(name, cost = cost, labels = labels, entropy = 0.01, eta = eta),
+    score = function(result) {
+      penalised_objective(result$plan, cost, 0.01, eta * value(result$plan, labels))
+    },
+    good = function(ours, theirs) ours <= theirs * (1 + slack)
+  )
+}
+
+group_lasso_value <- function(plan, labels) sum(sqrt(rowsum(plan^2, labels)))
+
+group_lasso <- function(task) {
+  class_contest(task, "group_lasso", 0.1, pen_group_lasso, group_lasso_value, 0)
+}
+
+lpl1 <- function(task) {
+  value <- function(plan, labels) sum(sqrt(rowsum(plan, labels) + 1e-3))
+  class_contest(task, "lpl1", 0.01, pen_lpl1, value, 1e-4)
+}
+
+# The peer's graph: an edge of weight 1/2 from each point to each of its 8 nearest.
+peer_graph <- function(points) {
+  nearest <- apply(ot_cost(points, points), 2, order)[2:9, ]
+  Matrix::sparseMatrix(c(col(nearest)), c(nearest), x = 1, dims = rep(nrow(points), 2))
+}
+
+laplacian <- function(task) {
+  cost <- unit_cost(task)
+  graphs <- lapply(task[c("x", "y")], peer_graph)
+  roughness <- function(graph, images) {
+    edges <- Matrix::summary(graph)
+    sum((images[edges$i, ] - images[edges$j, ])^2) / 2
+  }
+  list(
+    ours = function(control) {
+      penalty <- pen_laplacian(task$x, task$y, 1, source_graph = graphs$x, target_graph = graphs$y)
+      ot_solve(cost, penalty = penalty, control = control)
+    },
+    theirs = function() peer("laplacian", cost = cost, x = task$x, y = task$y, eta = 1),
+    score = function(result) {
+      plan <- result$plan
+      sides <- roughness(graphs$x, plan %*% task$y) + roughness(graphs$y, crossprod(plan, task$x))
+      sum(plan * cost) + sides / 2
+    },
+    good = `<=`
+  )
+}
+
+all_tasks <- c("C->A", "U->M", "P1->P2", "cytometry", "Gaussian")
+works <- list(
+  exact = list(exact, all_tasks),
+  sinkhorn_0.01 = list(function(task) sinkhorn(task, 0.01), all_tasks),
+  sinkhorn_0.001 = list(function(task) sinkhorn(task, 0.001), all_tasks),
+  group_lasso = list(group_lasso, all_tasks[1:2]),
+  lpl1 = list(lpl1, all_tasks[1:2]),
+  laplacian = list(laplacian, all_tasks[1:2])
+)

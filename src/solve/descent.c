@@ -1,0 +1,273 @@
+// The generalised conditional gradient (Bredies, Lorenz and Maass 2009; Courty et al. 2017).
+//
+// Each iteration replaces the penalty by its tangent, solves the transport problem that remains,
+// and steps toward its solution. The entropy is kept whole, so that problem is Sinkhorn's; without
+// entropy it is the simplex's, and this is the classical algorithm of Frank and Wolfe.
+//
+// A convex penalty lies above its tangent, so any dual value of the linearised problem is a lower
+// bound on the optimum, however roughly that problem was solved. The gap is taken from the best.
+#include "descent.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "atoms.h"
+#include "exact.h"
+#include "objective.h"
+#include "sinkhorn.h"
+
+enum { MOST_SINKHORN_STEPS = 20000 };
+
+typedef struct {
+  descent_settings settings;
+  objective objective;
+  problem linearised; // Its cost is the objective's `aim` matrix
+  gibbs gibbs;
+  exact_plan vertex;
+  atoms *atoms; // Null unless old vertices are reweighted
+  bool has_gibbs, has_vertex;
+  double value, step;
+} descent;
+
+typedef struct {
+  solve_status status;
+  double bound; // On the optimum of the linearised problem
+} direction;
+
+static sparse_plan vertex_entries(const descent *d) {
+  return (sparse_plan){d->vertex.support.arcs, d->vertex.mass, d->vertex.support.count, 0};
+}
+
+static direction solve_for_vertex(host *h, descent *d) {
+  solve_report report = {0};
+  exact_solve(h, &d->linearised, INT64_MAX, d->has_vertex, &d->vertex, &report);
+  d->has_vertex = true;
+  return (direction){report.status, report.objective - report.gap};
+}
+
+// Every step inherits the inner marginal error, and the objective must be known within the gap.
+static direction aim_at_gibbs(host *h, descent *d, const double *start) {
+  const descent_settings *s = &d->settings;
+  const sinkhorn_limits limits = {lesser(s->tol_marginal, greater(s->tol_gap / 100, 1e-13)),
+                                  MOST_SINKHORN_STEPS};
+  solve_report report = {0};
+  if (d->has_gibbs) {
+    sinkhorn_resume(h, &d->gibbs, limits, &report);
+  } else {
+    sinkhorn_solve(h, &d->gibbs, limits, start, &report);
+  }
+  d->has_gibbs = true;
+  if (report.status > STOPPED_SHORT) {
+    return (direction){report.status, 0};
+  }
+  entropic_matrix(h, gibbs_plan(&d->gibbs), d->gibbs.column_mass, d->objective.aim);
+  objective_aim_dense(h, &d->objective);
+  const bool usable = report.status == SOLVED || report.marginal_error <= s->tol_marginal;
+  return (direction){usable ? SOLVED : STOPPED_SHORT, sinkhorn_dual(&d->gibbs)};
+}
+
+static void couple_newest(host *h, descent *d, sparse_plan newest) {
+  objective *o = &d->objective;
+  if (o->penalty->couple != NULL) {
+    // Only sparse entries are read, and `aim` may still be needed as the gradient.
+    o->penalty->aim(h, o->penalty, &(segment){NULL, NULL, newest});
+    atoms_couple(h, d->atoms, o->penalty);
+  }
+}
+
+static direction aim_at_vertices(host *h, descent *d, double intercept) {
+  objective *o = &d->objective;
+  const direction found = solve_for_vertex(h, d);
+  if (found.status != SOLVED) {
+    return found;
+  }
+  sparse_plan entries = vertex_entries(d);
+  if (d->atoms != NULL) {
+    entries = atoms_add(d->atoms, entries);
+    atoms_price(d->atoms, o->aim);
+    couple_newest(h, d, entries);
+    const double gap = d->value - found.bound - intercept;
+    entries = atoms_propose(h, d->atoms, o->penalty->couple != NULL, greater(0.02 * gap, 0));
+  }
+  objective_aim_sparse(h, o, entries);
+  return found;
+}
+
+static void land_on_aim(host *h, descent *d) {
+  d->value = objective_along(h, &d->objective, 1).value;
+  objective_move(h, &d->objective, 1);
+}
+
+// Starts from the given plan if the cost allows it, and else from the unpenalised optimum.
+static solve_status find_start(host *h, descent *d, descent_start start, cost_range range) {
+  objective *o = &d->objective;
+  const cost *c = o->problem->cost;
+  if (start.plan != NULL) {
+    memcpy(o->aim, start.plan, (size_t)c->n * (size_t)c->m * sizeof(double));
+    objective_aim_dense(h, o);
+    if (!range.forbidden || o->to.transport_cost <= 2 * fabs(range.max)) {
+      return SOLVED;
+    }
+  }
+  cost_write(h, c, o->aim);
+  if (o->problem->entropy > 0) {
+    return aim_at_gibbs(h, d, start.f).status;
+  }
+  const solve_status status = solve_for_vertex(h, d).status;
+  if (status == SOLVED) {
+    objective_aim_sparse(h, o, vertex_entries(d));
+  }
+  return status;
+}
+
+// A proposal among the atoms may promise far less than the new vertex does.
+static step step_among_atoms(host *h, descent *d) {
+  const double slope = objective_along(h, &d->objective, 0).slope;
+  const line l = {objective_along, &d->objective, d->value, -slope, false};
+  return slope < 0 ? exact_step(h, &l, 1) : (step){0, d->value};
+}
+
+static step choose_step(host *h, descent *d, double promised, int64_t iteration) {
+  objective *o = &d->objective;
+  const bool entropic = o->problem->entropy > 0;
+  const line l = {objective_along, o, d->value, promised, entropic};
+  if (d->settings.rule == STEP_DIMINISHING) {
+    const double t = 2 / ((double)iteration + 2);
+    return (step){t, objective_along(h, o, t).value};
+  }
+  if (d->settings.rule == STEP_ARMIJO) {
+    return armijo_step(h, &l, 1);
+  }
+  if (o->penalty->shape == CONCAVE && !d->settings.classical) {
+    const double value = objective_along(h, o, 1).value;
+    return value <= d->value ? (step){1, value} : (step){0, d->value};
+  }
+  return d->atoms != NULL ? step_among_atoms(h, d) : exact_step(h, &l, entropic ? d->step : 1);
+}
+
+static void take_step(host *h, descent *d, step taken) {
+  objective_move(h, &d->objective, taken.length);
+  if (d->atoms != NULL) {
+    atoms_move(d->atoms, taken.length);
+  }
+  d->value = taken.value;
+  d->step = taken.length;
+}
+
+static void start_atoms(host *h, descent *d, bool spread) {
+  objective *o = &d->objective;
+  d->atoms = atoms_new(h, o->problem, spread);
+  if (spread) {
+    couple_newest(h, d, atoms_propose_spread(d->atoms));
+  }
+  couple_newest(h, d, atoms_restart(d->atoms, o->plan));
+  if (spread) {
+    objective_aim_sparse(h, o, atoms_propose_spread(d->atoms));
+    take_step(h, d, step_among_atoms(h, d));
+  }
+}
+
+static double marginal_error(const descent *d) {
+  const problem *p = d->objective.problem;
+  double error = 0;
+  for (int side = 0; side < 2; side++) {
+    const double *weights = side == 0 ? p->a : p->b;
+    for (int k = 0; isinf(p->rho[side]) && k < (side == 0 ? p->cost->n : p->cost->m); k++) {
+      error += fabs(d->objective.from.sums[side][k] - weights[k]);
+    }
+  }
+  return error;
+}
+
+static void fill_report(const descent *d, double bound, solve_report *report) {
+  report->objective = d->value;
+  report->transport_cost = d->objective.from.transport_cost;
+  report->marginal_error = marginal_error(d);
+  report->gap = d->objective.penalty->shape == CONVEX ? greater(0, d->value - bound) : NAN;
+}
+
+static solve_status iterate(host *h, descent *d, const double *start, double least_cost,
+                            solve_report *report) {
+  objective *o = &d->objective;
+  const bool entropic = o->problem->entropy > 0;
+  double bound = -INFINITY, first_error = 0;
+  while (report->iterations < d->settings.max_iter) {
+    h->depth++;
+    if (d->atoms != NULL && !atoms_have_room(d->atoms)) {
+      sparse_plan_write(o->problem, atoms_vertex_mix(d->atoms), o->aim);
+      couple_newest(h, d, atoms_restart(d->atoms, o->aim));
+    }
+    const double intercept = objective_linearise(h, o, entropic && d->settings.classical);
+    const direction found = entropic && !d->settings.classical ? aim_at_gibbs(h, d, start)
+                                                               : aim_at_vertices(h, d, intercept);
+    h->depth--;
+    if (found.status != SOLVED) {
+      return found.status;
+    }
+    const double before = d->value, promised = greater(0, before - found.bound - intercept);
+    const step taken = choose_step(h, d, promised, report->iterations++);
+    take_step(h, d, taken);
+    bound = greater(bound, found.bound + intercept);
+    fill_report(d, bound, report);
+    trace_add(report, taken.length);
+
+    const double mass = sum_of(o->from.sums[0], o->problem->cost->n);
+    const double goal =
+        d->settings.tol_gap * fabs(d->value - least_cost * mass) + 1e-14 * fabs(d->value);
+    const double error = isnan(report->gap) ? fabs(before - d->value) : report->gap;
+    if (error <= goal) {
+      return SOLVED;
+    }
+    if (taken.length == 0) {
+      break;
+    }
+    first_error = greater(first_error, error);
+    host_progress_toward(h, first_error, error, goal);
+  }
+  return STOPPED_SHORT;
+}
+
+static void copy_potentials(host *h, descent *d, double *f, double *g) {
+  const cost *c = d->objective.problem->cost;
+  if (d->has_vertex) {
+    memcpy(f, d->vertex.f, (size_t)c->n * sizeof(double));
+    memcpy(g, d->vertex.g, (size_t)c->m * sizeof(double));
+  } else {
+    gibbs_potentials(h, &d->gibbs, c, f, g);
+  }
+}
+
+void descent_solve(host *h, const problem *p, penalty *pen, descent_settings settings,
+                   descent_start start, double *plan, double *f, double *g, solve_report *report) {
+  const scratch_block *mark = h->scratch;
+  const int n = p->cost->n, m = p->cost->m;
+  const cost_range range = cost_row_minima(h, p->cost, NULL, f);
+  double *aim = NEW(h, double, (size_t)n *m);
+  memset(plan, 0, (size_t)n * m * sizeof(double));
+  descent d = {.settings = settings,
+               .objective = objective_new(h, p, pen, plan, aim),
+               .linearised = *p,
+               .vertex = exact_plan_alloc(h, n, m),
+               .step = 0.7};
+  d.linearised.cost = cost_dense(h, aim, n, m);
+  if (p->entropy > 0) {
+    d.gibbs = gibbs_new(h, &d.linearised, INFINITY);
+  }
+  h->depth++;
+  report->status = range_is_valid(range) ? find_start(h, &d, start, range) : INVALID_COST;
+  h->depth--;
+  if (report->status <= STOPPED_SHORT) {
+    land_on_aim(h, &d);
+    fill_report(&d, -INFINITY, report);
+  }
+  if (report->status == SOLVED) {
+    if (p->entropy == 0 && settings.rule == STEP_EXACT && pen->shape == CONVEX) {
+      start_atoms(h, &d, !range.forbidden);
+    }
+    report->status = iterate(h, &d, start.f, range.min, report);
+  }
+  if (report->status <= STOPPED_SHORT) {
+    copy_potentials(h, &d, f, g);
+  }
+  scratch_release(h, mark);
+}

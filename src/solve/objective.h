@@ -1,0 +1,35 @@
+// The whole objective along a segment between two dense plans.
+#ifndef OTADAPT_OBJECTIVE_H
+#define OTADAPT_OBJECTIVE_H
+
+#include "penalty.h"
+#include "problem.h"
+
+// What is linear in a plan.
+typedef struct {
+  double transport_cost;
+  double *sums[2]; // Of the rows; of the columns
+} plan_summary;
+
+typedef struct {
+  const problem *problem;
+  penalty *penalty;
+  double *plan, *aim;
+  segment segment;
+  plan_summary from, to;
+  curve_point *column_curves;
+} objective;
+
+void sparse_plan_write(const problem *p, sparse_plan entries, double *matrix);
+
+objective objective_new(host *h, const problem *p, penalty *pen, double *plan, double *aim);
+// Each makes a new end for the segment: the matrix `o->aim` as it stands, or these entries.
+void objective_aim_dense(host *h, objective *o);
+void objective_aim_sparse(host *h, objective *o, sparse_plan entries);
+curve_point objective_along(host *h, void *context, double t);
+void objective_move(host *h, objective *o, double t);
+// Overwrites `o->aim` with the cost plus the penalty's gradient, and with `entropy_too` the
+// entropy's. Returns what must be added to a plan's cost under it, to give the linearised terms.
+double objective_linearise(host *h, objective *o, bool entropy_too);
+
+#endif

@@ -1,0 +1,113 @@
+// The sum of the groups' Euclidean norms. Three products give a norm anywhere on a segment.
+#include <math.h>
+
+#include "groups.h"
+
+typedef struct {
+  double from_from, from_to, to_to;
+} products;
+
+typedef struct {
+  penalty base;
+  row_groups groups;
+  double eta;
+  // A column's entries follow one for class 0, which stays empty.
+  products *of_group;
+  const segment *segment;
+  double t;
+} group_lasso;
+
+static products *column_products(const group_lasso *self, int j) {
+  return self->of_group + (size_t)j * (self->groups.classes + 1);
+}
+
+static void aim_column(void *context, int j, int thread) {
+  const group_lasso *self = context;
+  const row_groups *g = &self->groups;
+  const double *from = grouped_column(g, self->segment->from, j, thread, 0);
+  const double *to = grouped_column(g, self->segment->to, j, thread, 1);
+  products *group = column_products(self, j) + 1;
+  for (int c = 0; c < g->classes; c++) {
+    const int first = g->start[c], count = g->start[c + 1] - first;
+    group[c].from_to = simd->dot(count, from + first, to + first);
+    group[c].to_to = simd->dot(count, to + first, to + first);
+  }
+}
+
+static void aim(host *h, penalty *base, const segment *s) {
+  group_lasso *self = (group_lasso *)base;
+  self->segment = s;
+  parallel_each(h, self->groups.m, 4.0 * self->groups.n, aim_column, self);
+}
+
+static double squared_norm(products p, double t) {
+  return (1 - t) * ((1 - t) * p.from_from + 2 * t * p.from_to) + t * t * p.to_to;
+}
+
+static void column_along(void *context, int j, int thread) {
+  (void)thread;
+  const group_lasso *self = context;
+  const double t = self->t;
+  curve_point sum = {0, 0, 0};
+  for (int c = 1; c <= self->groups.classes; c++) {
+    const products p = column_products(self, j)[c];
+    const double norm = sqrt(squared_norm(p, t));
+    const double squared_change = greater(0, p.from_from - 2 * p.from_to + p.to_to);
+    if (norm > 0) {
+      const double slope = ((1 - t) * (p.from_to - p.from_from) + t * (p.to_to - p.from_to)) / norm;
+      sum.value += norm;
+      sum.slope += slope;
+      sum.curvature += greater(0, squared_change - slope * slope) / norm;
+    } else {
+      sum.slope += (t < 1 ? 1 : -1) * sqrt(squared_change);
+    }
+  }
+  self->groups.column_curves[j] = sum;
+}
+
+static curve_point along(host *h, penalty *base, const segment *s, double t) {
+  (void)s;
+  group_lasso *self = (group_lasso *)base;
+  self->t = t;
+  parallel_each(h, self->groups.m, 30.0 * self->groups.classes, column_along, self);
+  return sum_curves(self->groups.column_curves, self->groups.m, self->eta);
+}
+
+static void move(host *h, penalty *base, double t) {
+  (void)h;
+  const group_lasso *self = (group_lasso *)base;
+  for (products *p = self->of_group; p < column_products(self, self->groups.m); p++) {
+    p->from_from = squared_norm(*p, t);
+  }
+}
+
+// The products with the old aim are spent, so one of them can hold the gradient's factor.
+static double linearise(host *h, penalty *base, const double *plan) {
+  (void)h, (void)plan;
+  const group_lasso *self = (group_lasso *)base;
+  for (products *p = self->of_group; p < column_products(self, self->groups.m); p++) {
+    p->from_to = p->from_from > 1e-290 ? self->eta / sqrt(p->from_from) : 0;
+  }
+  return 0;
+}
+
+static void gradient(const penalty *base, const double *plan, int first, int count, double *out) {
+  const group_lasso *self = (const group_lasso *)base;
+  const int n = self->groups.n, *class_of = self->groups.class_of;
+  for (int j = first; j < first + count; j++, out += n) {
+    const products *group = column_products(self, j);
+    const double *column = plan + (size_t)j * n;
+    for (int i = 0; i < n; i++) {
+      out[i] = column[i] * group[class_of[i]].from_to;
+    }
+  }
+}
+
+penalty *group_lasso_penalty(host *h, row_groups groups, double eta) {
+  const group_lasso self = {.base = {CONVEX, 2, aim, along, move, linearise, gradient, NULL},
+                            .groups = groups,
+                            .eta = eta,
+                            .of_group =
+                                ZEROS(h, products, (size_t)groups.m * (groups.classes + 1))};
+  return &COPY(h, group_lasso, &self, 1)->base;
+}

@@ -1,0 +1,208 @@
+#include "quadratic.h"
+
+#include <string.h>
+
+enum { STRETCH = 4096, PART_WIDTH = 64 };
+
+typedef struct {
+  quadratic_side given;
+  bool of_source;
+  int count, other_count;
+  const double *weights;
+  double *onto, *onto_mean; // A point at a time
+  packed_points onto_points, onto_coordinates, pull_points;
+  double *z, *pull, *aimed_z, *aimed_pull; // pull = A z
+  double aimed_offset, aimed_product;      // <offset, aimed_pull>, and the same for the z of a b'
+  sparse_plan entries;
+} side;
+
+typedef struct {
+  penalty base;
+  int n, sides;
+  side side[2];
+  sparse_plan coupled;
+  double from_from, from_to, to_to;
+} quadratic;
+
+static size_t side_size(const side *s) {
+  return (size_t)s->count * (size_t)s->given.dim;
+}
+
+static int stretch_length(const side *s, size_t at) {
+  return (int)lesser(STRETCH, (double)(side_size(s) - at));
+}
+
+static double inner(const side *s, const double *a, const double *b) {
+  double sum = 0;
+  for (size_t at = 0; at < side_size(s); at += STRETCH) {
+    sum += simd->dot(stretch_length(s, at), a + at, b + at);
+  }
+  return sum;
+}
+
+static size_t own_place(const side *s, arc a) {
+  return (size_t)(s->of_source ? a.source : a.target) * s->given.dim;
+}
+
+static const double *other_point(const side *s, arc a) {
+  return s->onto + (size_t)(s->of_source ? a.target : a.source) * s->given.dim;
+}
+
+// Each part takes its own range of coordinates, which then stays in the cache.
+static void add_entries(void *context, int part, int thread) {
+  (void)thread;
+  const side *s = context;
+  const int first = part * PART_WIDTH, width = min_int(PART_WIDTH, s->given.dim - first);
+  for (size_t k = 0; k < (size_t)s->count; k++) {
+    double *z = memset(s->aimed_z + k * s->given.dim + first, 0, (size_t)width * sizeof(double));
+    simd->axpy(width, s->entries.product * s->weights[k], s->onto_mean + first, z);
+  }
+  for (size_t k = 0; k < s->entries.count; k++) {
+    const arc a = s->entries.arcs[k];
+    simd->axpy(width, s->entries.mass[k], other_point(s, a) + first,
+               s->aimed_z + own_place(s, a) + first);
+  }
+}
+
+static void aim_side(host *h, side *s, int n, const segment *line) {
+  const int m = s->of_source ? s->other_count : s->count, dim = s->given.dim;
+  s->entries = line->sparse_to;
+  if (line->to == NULL ||
+      (s->entries.arcs != NULL && (double)s->entries.count < (double)n * m / 16)) {
+    const double work = ((double)s->entries.count + s->count) * PART_WIDTH;
+    parallel_each(h, divide_up(dim, PART_WIDTH), work, add_entries, s);
+  } else {
+    const point_view view = (s->of_source ? matrix_rows : matrix_columns)(line->to, n, m);
+    points_products(h, &s->onto_coordinates, view, s->aimed_z);
+  }
+  const double *offset = s->given.offset;
+  for (size_t at = 0; offset != NULL && at < side_size(s); at += STRETCH) {
+    simd->axpy(stretch_length(s, at), -1, offset + at, s->aimed_z + at);
+  }
+  s->given.apply(h, s->given.context, s->aimed_z, dim, s->aimed_pull);
+  s->aimed_offset = offset == NULL ? 0 : inner(s, offset, s->aimed_pull);
+  s->aimed_product = 0;
+  for (size_t k = 0; line->to == NULL && k < (size_t)s->count; k++) {
+    s->aimed_product += s->weights[k] * simd->dot(dim, s->onto_mean, s->aimed_pull + k * dim);
+  }
+}
+
+static void aim(host *h, penalty *base, const segment *line) {
+  quadratic *self = (quadratic *)base;
+  // The driver often steps toward the very atom that it has just coupled.
+  const sparse_plan entries = line->sparse_to;
+  const bool repeated = line->to != NULL && entries.arcs != NULL &&
+                        entries.mass == self->coupled.mass && entries.count == self->coupled.count;
+  self->coupled = line->to == NULL ? entries : (sparse_plan){0};
+  if (repeated) {
+    return;
+  }
+  self->from_to = self->to_to = 0;
+  for (side *s = self->side; s < self->side + self->sides; s++) {
+    aim_side(h, s, self->n, line);
+    self->from_to += inner(s, s->z, s->aimed_pull);
+    self->to_to += inner(s, s->aimed_z, s->aimed_pull);
+  }
+}
+
+static curve_point along(host *h, penalty *base, const segment *line, double t) {
+  (void)h, (void)line;
+  const quadratic *q = (const quadratic *)base;
+  return (curve_point){(1 - t) * ((1 - t) * q->from_from + 2 * t * q->from_to) + t * t * q->to_to,
+                       2 * ((1 - t) * (q->from_to - q->from_from) + t * (q->to_to - q->from_to)),
+                       2 * greater(0, q->from_from - 2 * q->from_to + q->to_to)};
+}
+
+static void move(host *h, penalty *base, double t) {
+  quadratic *self = (quadratic *)base;
+  self->from_from = along(h, base, NULL, t).value;
+  for (side *s = self->side; s < self->side + self->sides; s++) {
+    for (size_t at = 0; at < side_size(s); at += STRETCH) {
+      simd->blend(stretch_length(s, at), t, s->aimed_z + at, s->z + at);
+      simd->blend(stretch_length(s, at), t, s->aimed_pull + at, s->pull + at);
+    }
+  }
+}
+
+static double linearise(host *h, penalty *base, const double *plan) {
+  (void)h, (void)plan;
+  quadratic *self = (quadratic *)base;
+  double intercept = -self->from_from;
+  for (side *s = self->side; s < self->side + self->sides; s++) {
+    points_fill(&s->pull_points, matrix_columns(s->pull, s->given.dim, s->count));
+    intercept -= s->given.offset == NULL ? 0 : 2 * inner(s, s->given.offset, s->pull);
+  }
+  return intercept;
+}
+
+static void gradient(const penalty *base, const double *plan, int first, int count, double *out) {
+  (void)plan;
+  const quadratic *self = (const quadratic *)base;
+  for (int k = 0; k < self->sides; k++) {
+    const side *s = self->side + k;
+    simd->tile(&(tile_job){.x = s->of_source ? &s->pull_points : &s->onto_points,
+                           .y = s->of_source ? &s->onto_points : &s->pull_points,
+                           .function = PAIR_PRODUCT,
+                           .factor = k == self->sides - 1 ? 2 : 1,
+                           .accumulate = k > 0,
+                           .count_x = self->n,
+                           .first_y = first,
+                           .count_y = count,
+                           .out = out,
+                           .stride = (size_t)self->n});
+  }
+}
+
+static double couple(const penalty *base, sparse_plan other) {
+  const quadratic *self = (const quadratic *)base;
+  double sum = 0;
+  for (const side *s = self->side; s < self->side + self->sides; s++) {
+    for (size_t k = 0; k < other.count; k++) {
+      const arc a = other.arcs[k];
+      sum += other.mass[k] *
+             simd->dot(s->given.dim, s->aimed_pull + own_place(s, a), other_point(s, a));
+    }
+    sum += other.product * s->aimed_product - s->aimed_offset;
+  }
+  return 2 * sum;
+}
+
+static void add_side(host *h, quadratic *self, const problem *p, quadratic_side given,
+                     bool of_source) {
+  if (given.onto == NULL) {
+    return;
+  }
+  const int count = of_source ? p->cost->n : p->cost->m;
+  const int other_count = of_source ? p->cost->m : p->cost->n;
+  const size_t size = (size_t)count * given.dim;
+  side *s = self->side + self->sides++;
+  *s =
+      (side){.given = given,
+             .of_source = of_source,
+             .count = count,
+             .other_count = other_count,
+             .weights = of_source ? p->a : p->b,
+             .onto_mean = NEW(h, double, given.dim),
+             .onto = transposed(h, given.onto, other_count, given.dim),
+             .onto_points = points_pack(h, matrix_rows(given.onto, other_count, given.dim)),
+             .onto_coordinates = points_pack(h, matrix_columns(given.onto, other_count, given.dim)),
+             .pull_points = points_alloc(h, count, given.dim),
+             .z = ZEROS(h, double, size),
+             .pull = ZEROS(h, double, size),
+             .aimed_z = NEW(h, double, size),
+             .aimed_pull = NEW(h, double, size)};
+  for (size_t k = 0; k < (size_t)given.dim; k++) {
+    s->onto_mean[k] = simd->dot(other_count, given.onto + k * other_count, of_source ? p->b : p->a);
+  }
+  self->base.gradient_work += given.dim / 4.0;
+}
+
+penalty *quadratic_penalty(host *h, const problem *p, quadratic_side source,
+                           quadratic_side target) {
+  quadratic *self = ZEROS(h, quadratic, 1);
+  self->base = (penalty){CONVEX, 1, aim, along, move, linearise, gradient, couple};
+  self->n = p->cost->n;
+  add_side(h, self, p, source, true);
+  add_side(h, self, p, target, false);
+  return &self->base;
+}

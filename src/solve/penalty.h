@@ -1,0 +1,42 @@
+// A penalty on the plan, with its weight eta included. It follows the plan of the conditional
+// gradient driver, so that it can keep whatever summary of it makes the next step cheap.
+#ifndef OTADAPT_PENALTY_H
+#define OTADAPT_PENALTY_H
+
+#include "../cost/arcs.h"
+
+// A plan that is a multiple of a b' plus a few entries. A pair may be listed more than once.
+typedef struct {
+  const arc *arcs;
+  const double *mass;
+  size_t count;
+  double product;
+} sparse_plan;
+
+// From the current plan to the one that the driver aims at. Both are n x m matrices. Before
+// couple(), they are null and only the sparse entries are given.
+typedef struct {
+  const double *from, *to;
+  sparse_plan sparse_to; // The same as `to`, or without arcs
+} segment;
+
+typedef enum { CONVEX, CONCAVE, OF_ANY_SHAPE } penalty_shape;
+
+typedef struct penalty penalty;
+struct penalty {
+  penalty_shape shape;
+  double gradient_work; // Operations for one entry
+  void (*aim)(host *h, penalty *self, const segment *s);
+  // The penalty at (1 - t) from + t to.
+  curve_point (*along)(host *h, penalty *self, const segment *s, double t);
+  // Makes that point the current plan.
+  void (*move)(host *h, penalty *self, double t);
+  // Prepares the gradient G at the current plan P, and returns penalty(P) - <G, P>.
+  double (*linearise)(host *h, penalty *self, const double *plan);
+  // Writes columns [first, first + count) of G. Runs inside threads.
+  void (*gradient)(const penalty *self, const double *plan, int first, int count, double *out);
+  // Only for a quadratic penalty: its second derivative between `other` and the plan aimed at.
+  double (*couple)(const penalty *self, sparse_plan other);
+};
+
+#endif
