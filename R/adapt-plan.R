@@ -1,8 +1,8 @@
 # What the methods that move rows by a plan have in common.
 
-plan_parameters <- function() list(
-  penalty = setting(NULL, check_function), eta = setting(NULL, check_number, min = 0)
-)
+plan_parameters <- function() {
+  list(penalty = setting(NULL, check_function), eta = setting(NULL, check_number, min = 0))
+}
 
 penalised_parameters <- function(entropy) {
   list(
@@ -34,21 +34,24 @@ adapt_by_plan <- function(pair, settings, call, penalty = user_penalty(pair, set
   check_class_masses(pair, call)
   pair <- with_cost(pair, call)
   problem <- new_problem(pair$cost, pair$a, pair$b, settings$entropy %||% 0, penalty)
-  control <- settings$control
-  control$tol_gap <- control$tol_gap %||% 1e-3
+  control <- adaptation_control(settings)
   plan <- usable_plan(solve_problem(problem, pair$init, control, call), control, call)
   # The fit keeps the points, from which the cost can be had again.
   if (!is.null(plan$gibbs)) plan$gibbs$cost <- pair_lazy_cost(pair)
-  classes <- is.factor(pair$labels)
-  if (classes) plan$labels <- pair$labels
+  if (is.factor(pair$labels)) plan$labels <- pair$labels
   forward <- plan_mover(plan, pair, "target")
   new_adaptation(
-    forward, plan_mover(plan, pair, "source"),
+    forward, if (!isTRUE(pair$one_way)) plan_mover(plan, pair, "source"),
     moved = forward$barycentres %||% move(forward, pair$x),
     plan = plan,
-    shares = if (classes) class_shares(pair$labels, pair$a),
-    notes = if (classes) "This method forces the source's class shares on the target."
+    forces_shares = TRUE
   )
+}
+
+adaptation_control <- function(settings) {
+  control <- settings$control
+  control$tol_gap <- control$tol_gap %||% if (isTRUE(settings$entropy > 0)) 1e-3 else 1e-2
+  control
 }
 
 usable_plan <- function(plan, control, call) {

@@ -16,6 +16,12 @@
 #'   parameters along with `entropy`. The first two need classes; source rows may be unlabelled.
 #'   A given `eta` is used as it is. Its default follows the numbers of rows and the units, so that
 #'   the penalty has the same pull at any size; `print()` shows the value.
+#' * `"linear_map"` and `"kernel_map"` learn a smooth map with [ot_map()], and take its `bias`,
+#'   `lambda_plan`, `lambda_map` and `sigma`. The map back to the source is a fit of its own, in
+#'   which given parameters are the same and defaults are the target's.
+#' * `"gaussian"` is the transport map between Gaussians with the two domains' means and covariances,
+#'   which has a closed form. Each covariance is pulled toward a multiple of the identity by
+#'   `shrinkage`, from 0 to 1; the default is the estimate of Ledoit and Wolf (2004).
 #' * `"exact"` and `"sinkhorn"` also take `penalty = function(x, y, labels, eta)`, which gets the
 #'   scaled rows and `eta` (1 by default), and returns a penalty such as [pen_custom()].
 #'
@@ -97,17 +103,27 @@ ot_adapt <- function(source, target, labels = NULL, method = "sinkhorn", ..., fo
   fit_pair(new_pair(domains, settings), method, settings, call)
 }
 
-fit_pair <- function(pair, method, settings, call) {
+# The method's adaptation, with the trained learner and the settings that were used.
+adapt_pair <- function(pair, method, settings, call) {
   settings <- complete_settings(method, pair, settings, call)
   fit <- method$fit(pair, settings, call)
   if (!is.null(pair$labels)) {
     fit$model <- train_learner(settings$learner, training_rows(fit$moved, pair), pair)
   }
+  fit$settings <- Filter(rlang::is_scalar_atomic, settings)
+  fit
+}
+
+fit_pair <- function(pair, method, settings, call) {
+  fit <- adapt_pair(pair, method, settings, call)
   if (is.factor(pair$labels)) {
-    shares <- fit$shares %||% class_shares(apply_model(fit$model, pair$y, "class", call), pair$b)
+    shares <- if (fit$forces_shares) {
+      class_shares(pair$labels, pair$a)
+    } else {
+      class_shares(apply_model(fit$model, pair$y, "class", call), pair$b)
+    }
     fit$shares <- rbind(target = shares)
   }
-  fit$settings <- Filter(function(x) is.atomic(x) && length(x) == 1L, settings)
   kept <- c("schema", "scaling", "x", "y", "a", "b", "labels", "source_places", "target_places")
   structure(
     c(

@@ -2,10 +2,12 @@
 #'
 #' @param tol_marginal A positive number. An entropic solve stops when the L1 error of its
 #'   marginals, relative to the mass of the plan, is below this.
-#' @param tol_gap A positive number, or `NULL` for the default: 5e-6 in [ot_solve()], and 1e-3 in
-#'   [ot_adapt()], where labels settle long before the objective does. A penalised solve stops when
-#'   its gap is below this share of the objective, with the cost's minimum taken off. Where the
-#'   penalty is not convex, it bounds the decrease in one iteration instead.
+#' @param tol_gap A positive number, or `NULL`. A penalised solve, or [ot_map()], stops when its gap
+#'   is below this share of the objective, with the cost's minimum taken off. Where the penalty is
+#'   not convex, it bounds the decrease in one iteration instead. The default is 5e-6. Without
+#'   entropy a large plan converges slowly, so it is then `n * m / 1e8`, kept between 5e-6 and 0.01.
+#'   In [ot_adapt()], where labels settle long before the objective does, it is 0.001 with entropy
+#'   and 0.01 without.
 #' @param max_iter A whole number, or `NULL` for the solver's own limit: none on the pivots of the
 #'   exact solver, which always terminates; 20,000 Sinkhorn or Newton steps; and 2000 iterations
 #'   with a penalty.

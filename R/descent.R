@@ -26,11 +26,16 @@ descent_arguments <- function(problem, init, control, call) {
   c(problem, list(
     init = descent_start(problem, init, control, call),
     tol_marginal = control$tol_marginal,
-    tol_gap = control$tol_gap %||% 5e-6,
+    tol_gap = control$tol_gap %||% default_gap(problem),
     max_iter = iteration_limit(control, 2000),
     step = match(control$step, step_rules) - 1L,
     classical = control$algorithm == "classical"
   ))
+}
+
+# Without entropy each iteration adds one vertex, and a large plan needs very many for a small gap.
+default_gap <- function(problem) {
+  max(5e-6, if (problem$entropy == 0) min(1e-2, 1e-8 * prod(dim(problem$cost))))
 }
 
 # An earlier plan is itself the start if it is feasible, and otherwise lends its potentials.

@@ -43,3 +43,12 @@ wasserstein <- function(x, y, p, a, b, call) {
   }
   0
 }
+
+# The 2-Wasserstein distance on at most `most` rows of each side.
+sample_distance <- function(x, a, y, b, most, call) {
+  source <- thin(x, a, most)
+  target <- thin(y, b, most)
+  wasserstein(
+    x[source$rows, , drop = FALSE], y[target$rows, , drop = FALSE], 2, source$weights, target$weights, call
+  )
+}

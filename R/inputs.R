@@ -1,7 +1,7 @@
 # Sorts out the two ways to call ot_adapt() and ot_tune(). A leading formula moves the other
 # unnamed arguments along by one place.
 match_inputs <- function(frame, written, dots, call) {
-  slots <- c("source", "target", "labels", "method")
+  slots <- intersect(c("source", "target", "labels", "method", "grid"), names(frame))
   given <- slots[!vapply(slots, function(slot) eval(call("missing", as.name(slot)), frame), NA)]
   inputs <- mget(given, frame)
   inputs$formula <- frame$formula
@@ -11,7 +11,7 @@ match_inputs <- function(frame, written, dots, call) {
     values <- c(inputs[unnamed], dots[loose])
     dots <- dots[!loose]
     inputs[unnamed] <- NULL
-    free <- setdiff(c("formula", "source", "target", "method"), names(inputs))
+    free <- setdiff(c("formula", slots), c("labels", names(inputs)))
     if (length(values) > length(free)) fail("There are too many unnamed arguments.", call)
     inputs[free[seq_along(values)]] <- values
   }

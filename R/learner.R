@@ -14,19 +14,19 @@ check_learner <- function(x, arg, call) {
   x[c("fit", "predict")]
 }
 
-# The moved source and the target, where they have a label and some weight. A row of average
-# weight counts the same in either domain.
+# The rows that have a label and some weight. One of average weight counts as 1.
+labelled_rows <- function(x, labels, weights) {
+  rows <- which(!is.na(labels) & weights > 0)
+  list(x = take_rows(x, rows), labels = labels[rows], weights = weights[rows] * sum(weights > 0))
+}
+
 training_rows <- function(moved, pair) {
-  usable <- function(x, labels, weights) {
-    rows <- which(!is.na(labels) & weights > 0)
-    list(x = take_rows(x, rows), labels = labels[rows], weights = weights[rows] * sum(weights > 0))
-  }
-  source <- usable(moved, pair$labels, pair$a)
+  source <- labelled_rows(moved, pair$labels, pair$a)
   if (is.null(pair$target_labels)) {
     return(source)
   }
   # The target comes first, so that its own labels win ties.
-  target <- usable(pair$y, pair$target_labels, pair$b)
+  target <- labelled_rows(pair$y, pair$target_labels, pair$b)
   list(
     x = rbind(target$x, source$x), labels = c(target$labels, source$labels),
     weights = c(target$weights, source$weights)

@@ -9,8 +9,9 @@ method_laplacian <- function() {
     defaults = function(pair, settings, call) {
       squared_length <- cost_spread(replace(pair, "metric", "sqeuclidean"), call)
       rows <- sqrt(nrow(pair$x) * as.double(nrow(pair$y)))
-      list(eta = 0.2 * rows / settings$k / if (squared_length > 0) squared_length else 1)
+      list(eta = 0.2 * rows / settings$k / or_one(squared_length))
     },
+    grid = function(settings) list(entropy = c(0.5, 0.2, 0.05), eta = settings$eta * c(0.3, 1, 3)),
     fit = function(pair, settings, call) {
       penalty <- pen_laplacian(
         pair$x, pair$y, settings$eta, settings$alpha, settings$k,

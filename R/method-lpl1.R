@@ -11,6 +11,7 @@ method_lpl1 <- function() {
       mass <- sum(pair$b^2)
       list(eta = 0.5 * mass^(1 - settings[["p"]]), eps = 0.1 * mass)
     },
+    grid = function(settings) list(entropy = c(0.5, 0.2, 0.1), eta = settings$eta * c(0.1, 0.3, 1)),
     fit = function(pair, settings, call) {
       penalty <- pen_lpl1(pair$labels, settings$eta, settings[["p"]], settings$eps)
       adapt_by_plan(pair, settings, call, penalty)

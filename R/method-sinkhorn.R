@@ -2,6 +2,7 @@ method_sinkhorn <- function() {
   list(
     title = "entropic transport",
     parameters = c(list(entropy = setting(0.05, check_number, above = 0)), plan_parameters()),
+    grid = function(settings) list(entropy = c(2, 1, 0.5, 0.2, 0.1, 0.05, 0.02)),
     fit = adapt_by_plan
   )
 }

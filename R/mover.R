@@ -26,8 +26,8 @@ plan_barycentres <- function(plan, pair, to, values) {
     return(entropic_means(pair_lazy_cost(pair, forward), plan$entropy, plan$gibbs[[to]], values))
   }
   if (!is.null(plan$values)) {
-    sums <- (if (forward) `%*%` else crossprod)(plan$values, cbind(values, 1))
-    return(sums[, -ncol(sums), drop = FALSE] / sums[, ncol(sums)])
+    mass <- drop(multiply(plan$values, matrix(1, nrow(values)), cross = !forward))
+    return(multiply(plan$values, values, cross = !forward) / mass)
   }
   support <- plan$support
   .Call(ffi_sparse_means, list(
@@ -36,9 +36,10 @@ plan_barycentres <- function(plan, pair, to, values) {
   ), NULL)
 }
 
-entropic_means <- function(cost, entropy, potential, values) {
+entropic_means <- function(cost, entropy, potential, values, normalise = TRUE) {
   .Call(ffi_entropic_means, list(
-    cost = cost, entropy = entropy, f = potential$offset, shift = potential$shift, values = values
+    cost = cost, entropy = entropy, f = potential$offset, shift = potential$shift, values = values,
+    normalise = normalise
   ), progress_bar("Moving rows"))
 }
 
@@ -82,4 +83,36 @@ move.ot_displacement_mover <- function(mover, rows) {
   metric <- if (mover$metric == "manhattan") "manhattan" else "sqeuclidean"
   index <- nearest(mover$points, rows, metric)$index[, 1L]
   mover$images[index, , drop = FALSE] + (rows - mover$points[index, , drop = FALSE])
+}
+
+# (x - from) (own I + the product of `factors`) + to.
+affine_mover <- function(from, to, own, factors) {
+  structure(list(from = from, to = to, own = own, factors = factors), class = "ot_affine_mover")
+}
+
+#' @export
+move.ot_affine_mover <- function(mover, rows) {
+  rows <- shift_columns(rows, -mover$from)
+  moved <- shift_columns(Reduce(multiply, mover$factors, rows), mover$to)
+  if (mover$own == 0) moved else moved + mover$own * rows
+}
+
+# With `weights`, a bias sends the weighted mean of the fitted rows' images to `centre`.
+kernel_mover <- function(points, coefficients, sigma, weights, centre) {
+  mover <- structure(
+    list(points = points, coefficients = coefficients, sigma = sigma, bias = 0 * centre),
+    class = "ot_kernel_mover"
+  )
+  if (!is.null(weights)) mover$bias <- centre - column_moments(move(mover, points), weights)$mean
+  mover
+}
+
+#' @export
+move.ot_kernel_mover <- function(mover, rows) {
+  zeros <- numeric(nrow(mover$points))
+  shift_columns(entropic_means(
+    lazy_cost(mover$points, rows), 2 * mover$sigma^2, list(offset = zeros, shift = zeros),
+    mover$coefficients,
+    normalise = FALSE
+  ), mover$bias)
 }

@@ -1,4 +1,5 @@
 # A `pair` is the two domains as a method sees them: scaled, and with their cost once it is needed.
+# Tuning adds `init`, a plan to start from, and `one_way`, as it never moves rows to the source.
 
 new_pair <- function(domains, settings) {
   scaling <- fit_scaling(domains, settings$scale)
@@ -19,7 +20,7 @@ with_cost <- function(pair, call) {
     ))$max,
     spread = cost_spread(pair, call)
   )
-  pair$divisor <- if (divisor > 0) divisor else 1
+  pair$divisor <- or_one(divisor)
   pair$cost <- cheapest_form(pair_lazy_cost(pair), call)
   pair
 }
@@ -51,9 +52,9 @@ cost_spread <- function(pair, call, count = 101L) {
 }
 
 # What a method returns. `moved` is the source in the target's space, on which the learner trains.
-new_adaptation <- function(to_target, to_source, moved, plan = NULL, shares = NULL, notes = NULL) {
+new_adaptation <- function(to_target, to_source, moved, plan = NULL, forces_shares = FALSE) {
   list(
-    to = list(target = to_target, source = to_source), moved = moved, plan = plan, shares = shares,
-    notes = notes
+    to = list(target = to_target, source = to_source), moved = moved, plan = plan,
+    forces_shares = forces_shares
   )
 }

@@ -120,11 +120,8 @@ pen_custom <- function(value, gradient, eta = 1, convex = FALSE) {
 
 #' @export
 print.ot_penalty <- function(x, ...) {
-  settings <- unlist(unclass(x)[intersect(c("eta", "p", "eps", "alpha"), names(x))])
-  writeLines(paste0(
-    "<ot_penalty> ", x$kind, ", ",
-    paste(names(settings), "=", signif(settings, 3L), collapse = ", ")
-  ))
+  settings <- unclass(x)[intersect(c("eta", "p", "eps", "alpha"), names(x))]
+  writeLines(paste0("<ot_penalty> ", x$kind, ", ", describe_settings(settings)))
   invisible(x)
 }
 
@@ -133,7 +130,7 @@ check_penalty <- function(penalty, size, call) {
     return(NULL)
   }
   check_made_by(penalty, "ot_penalty", "pen_group_lasso", "penalty", call)
-  rows <- nrow(penalty[["x"]]) %||% if (is.null(penalty$labels)) size[1L] else length(penalty$labels)
+  rows <- c(nrow(penalty[["x"]]), if (!is.null(penalty$labels)) length(penalty$labels), size)[1L]
   columns <- nrow(penalty[["y"]]) %||% size[2L]
   if (rows != size[1L] || columns != size[2L]) {
     fail("{.arg penalty} is for a {rows} x {columns} plan, not {size[1]} x {size[2]}.", call)

@@ -14,10 +14,12 @@
 plot.ot_adapt <- function(x, ...) {
   source <- thin(x$x, x$a, 2000L)$rows
   target <- x$y[thin(x$y, x$b, 2000L)$rows, , drop = FALSE]
-  view <- flat_view(x, list(
+  sets <- list(
     before = unmoved_source(x)[source, , drop = FALSE], after = x$moved[source, , drop = FALSE],
     target = target
-  ))
+  )
+  if (ncol(target) <= 2L) sets <- lapply(sets, undo_scaling, x$scaling$target)
+  view <- flat_view(sets, x$schema$numbers)
   colour <- label_colours(x$labels)
   predicted <- if (!is.null(x$labels)) {
     apply_model(x$model, target, if (is.factor(x$labels)) "class" else "numeric", environment())
@@ -44,22 +46,19 @@ empty_panel <- function(points, axes, title, ...) {
   do.call(graphics::plot, c(list(points), arguments))
 }
 
-# Two coordinates for each set of scaled rows, and the names of the axes.
-flat_view <- function(fit, sets) {
-  if (ncol(fit$y) > 2L) {
+# Two coordinates for each set of rows, and the names of the axes.
+flat_view <- function(sets, names) {
+  width <- ncol(sets$target)
+  if (width > 2L) {
     both <- rbind(sets$before, sets$target)
     centre <- colMeans(both)
     axes <- leading_axes(both - by_column(centre, both), 2L)
     points <- lapply(sets, function(rows) (rows - by_column(centre, rows)) %*% axes)
     return(list(points = points, axes = paste("Principal component", 1:2)))
   }
-  points <- lapply(sets, undo_scaling, fit$scaling$target)
-  names <- if (all(fit$schema$widths == 1L)) fit$schema$numbers
-  if (length(names) != ncol(fit$y)) names <- paste("Column", seq_len(ncol(fit$y)))
-  if (ncol(fit$y) == 1L) {
-    points <- lapply(points, function(values) cbind(values, rank(values) / length(values)))
-  }
-  list(points = points, axes = c(names, "Quantile")[1:2])
+  if (length(names) != width) names <- paste("Column", seq_len(width))
+  if (width == 1L) sets <- lapply(sets, function(values) cbind(values, rank(values) / length(values)))
+  list(points = sets, axes = c(names, "Quantile")[1:2])
 }
 
 # Subspace iteration, which is ample for a picture and stays quick on wide data.

@@ -39,7 +39,7 @@ predict.ot_adapt <- function(object, newdata, type = NULL, ...) {
 #' Methods section of [ot_adapt()] says how each method moves a row. A row's result does not depend
 #' on the other rows in `newdata`.
 #'
-#' @param fit An `ot_adapt`.
+#' @param fit An `ot_adapt`, or an `ot_tune`.
 #' @param newdata Rows of the domain that `to` does not name, as a matrix, a data frame, or a vector
 #'   for one row. By default, the numeric predictors of that domain's rows in the fit.
 #' @param to `"source"` to move target rows into the source, or `"target"` for the reverse.
@@ -56,6 +56,7 @@ predict.ot_adapt <- function(object, newdata, type = NULL, ...) {
 ot_transform <- function(fit, newdata, to, fraction = 1, ...) {
   call <- environment()
   check_dots_empty(..., call = call)
+  if (inherits(fit, "ot_tune")) fit <- fit$fit
   check_made_by(fit, "ot_adapt", "ot_adapt", "fit", call)
   if (missing(to)) {
     fail("{.arg to} must say where the rows go: {.val source} or {.val target}.", call)
@@ -85,7 +86,11 @@ fitted_rows <- function(fit, domain) {
 }
 
 read_rows <- function(fit, newdata, domain, call) {
-  schema <- fit$schema
+  new <- read_complete_rows(fit$schema, newdata, call)
+  c(new, list(rows = apply_scaling(new$values, fit$scaling[[domain]])))
+}
+
+read_complete_rows <- function(schema, newdata, call) {
   empty <- identical(nrow(newdata), 0L)
   table <- if (empty) newdata else as_table(newdata, "newdata", call, length(schema$widths))
   values <- encode(schema, table, "newdata", call)
@@ -97,8 +102,5 @@ read_rows <- function(fit, newdata, domain, call) {
   # With no complete row, one stand-in lets the models give a result of the right kind.
   values <- if (length(complete) > 0L) take_rows(values, complete) else matrix(0, 1L, ncol(values))
   check_finite(values, "newdata", call)
-  list(
-    table = table, values = values, rows = apply_scaling(values, fit$scaling[[domain]]),
-    places = places
-  )
+  list(table = table, values = values, places = places)
 }

@@ -25,22 +25,9 @@ ridge_model <- function(x, labels, weights) {
   )
 }
 
-# The left singular vectors of `x` that are not lost in rounding, and their squared singular values,
-# from whichever of the two Gram matrices is smaller.
-left_singular <- function(x) {
-  wide <- ncol(x) > nrow(x)
-  spectrum <- eigen(if (wide) tcrossprod(x) else crossprod(x), symmetric = TRUE)
-  kept <- spectrum$values > 1e-13 * spectrum$values[1L] & spectrum$values > 0
-  values <- spectrum$values[kept]
-  vectors <- spectrum$vectors[, kept, drop = FALSE]
-  if (!wide) vectors <- x %*% (vectors / by_column(sqrt(values), vectors))
-  list(values = values, vectors = vectors)
-}
-
 #' @export
 apply_model.ot_ridge_model <- function(model, rows, type, call) {
-  fitted <- (rows - by_column(model$centre, rows)) %*% model$coefficients
-  fitted <- fitted + by_column(model$level, fitted)
+  fitted <- shift_columns(multiply(shift_columns(rows, -model$centre), model$coefficients), model$level)
   if (type == "numeric") {
     return(fitted[, 1L])
   }

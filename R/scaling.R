@@ -22,9 +22,7 @@ column_moments <- function(x, weights) {
   .Call(ffi_column_moments, list(x = x, weights = weights), NULL)
 }
 
-centred <- function(x, weights) {
-  map_columns(x, column_moments(x, weights)$mean, rep(1, ncol(x)), NULL)
-}
+centred <- function(x, weights) shift_columns(x, -column_moments(x, weights)$mean)
 
 # A column that varies only by rounding is constant, and gets the `fallback` spread.
 new_scaling <- function(centre, variance, fallback = 1) {

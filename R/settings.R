@@ -71,14 +71,17 @@ check_setting_names <- function(given, known, method, call) {
 #   title       a few words for print()
 #   parameters  its settings, which may also replace the default of an option
 #   defaults    optionally, function(pair, settings, call): those that depend on the data
+#   grid        optionally, function(settings): values for ot_tune(), given those defaults
 #   fit         function(pair, settings, call), which returns what new_adaptation() does
 find_method <- function(name, call) {
   method <- if (rlang::is_string(name)) get0(paste0("method_", name), topenv(), inherits = FALSE)
   if (is.null(method)) {
-    check_choice(name, sub("^method_", "", ls(topenv(), pattern = "^method_")), "method", call)
+    check_choice(name, known_methods(), "method", call)
   }
   c(method(), name = name)
 }
+
+known_methods <- function() sub("^method_", "", ls(topenv(), pattern = "^method_"))
 
 settings_of <- function(method) {
   settings <- fit_options()
@@ -86,9 +89,12 @@ settings_of <- function(method) {
   settings
 }
 
-complete_settings <- function(method, pair, settings, call) {
-  defaults <- if (!is.null(method$defaults)) method$defaults(pair, settings, call)
+fill_in <- function(settings, defaults) {
   unset <- setdiff(names(defaults), names(settings)[lengths(settings) > 0L])
   settings[unset] <- defaults[unset]
   settings
+}
+
+complete_settings <- function(method, pair, settings, call) {
+  if (is.null(method$defaults)) settings else fill_in(settings, method$defaults(pair, settings, call))
 }

@@ -1,16 +1,21 @@
 #' @export
 print.ot_adapt <- function(x, ...) {
-  settings <- vapply(x$settings, format, character(1L), digits = 3L)
   print_fields(sprintf("<ot_adapt> %s (\"%s\")", x$title, x$method), c(
     Source = describe_rows(x$source_places),
     Target = describe_rows(x$target_places),
     Columns = describe_columns(x$schema),
     Labels = describe_labels(x$labels),
     Learner = x$model$name,
-    Settings = paste(names(settings), "=", settings, collapse = ", ")
+    Settings = describe_settings(x$settings)
   ))
-  writeLines(strwrap(x$notes, width = getOption("width") - 2L, indent = 2L, exdent = 2L))
+  forced <- x$forces_shares && is.factor(x$labels)
+  notes <- c(x$notes, if (forced) "This method forces the source's class shares on the target.")
+  writeLines(strwrap(notes, width = getOption("width") - 2L, indent = 2L, exdent = 2L))
   invisible(x)
+}
+
+describe_settings <- function(settings) {
+  paste(names(settings), "=", vapply(settings, format, character(1L), digits = 3L), collapse = ", ")
 }
 
 describe_rows <- function(places) {
@@ -58,14 +63,7 @@ describe_labels <- function(labels) {
 summary.ot_adapt <- function(object, ...) {
   call <- environment()
   check_dots_empty(..., call = call)
-  source <- thin(object$x, object$a)
-  target <- thin(object$y, object$b)
-  distance <- function(x) {
-    wasserstein(
-      x[source$rows, , drop = FALSE], object$y[target$rows, , drop = FALSE], 2,
-      source$weights, target$weights, call
-    )
-  }
+  distance <- function(x) sample_distance(x, object$a, object$y, object$b, 1000L, call)
   variance <- function(x, weights) sum(column_moments(x, weights)$variance)
   structure(
     list(
@@ -83,13 +81,6 @@ summary.ot_adapt <- function(object, ...) {
 # The source's own values, on the target's scale.
 unmoved_source <- function(fit) {
   apply_scaling(undo_scaling(fit$x, fit$scaling$source), fit$scaling$target)
-}
-
-thin <- function(x, weights, most = 1000L) {
-  if (nrow(x) <= most) {
-    return(list(rows = seq_len(nrow(x)), weights = weights))
-  }
-  list(rows = spaced_rows(x, weights, most), weights = rep(1 / most, most))
 }
 
 #' @export

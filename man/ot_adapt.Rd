@@ -48,6 +48,12 @@ Each method moves the source rows into the target, and the \code{learner} is tra
 parameters along with \code{entropy}. The first two need classes; source rows may be unlabelled.
 A given \code{eta} is used as it is. Its default follows the numbers of rows and the units, so that
 the penalty has the same pull at any size; \code{print()} shows the value.
+\item \code{"linear_map"} and \code{"kernel_map"} learn a smooth map with \code{\link[=ot_map]{ot_map()}}, and take its \code{bias},
+\code{lambda_plan}, \code{lambda_map} and \code{sigma}. The map back to the source is a fit of its own, in
+which given parameters are the same and defaults are the target's.
+\item \code{"gaussian"} is the transport map between Gaussians with the two domains' means and covariances,
+which has a closed form. Each covariance is pulled toward a multiple of the identity by
+\code{shrinkage}, from 0 to 1; the default is the estimate of Ledoit and Wolf (2004).
 \item \code{"exact"} and \code{"sinkhorn"} also take \verb{penalty = function(x, y, labels, eta)}, which gets the
 scaled rows and \code{eta} (1 by default), and returns a penalty such as \code{\link[=pen_custom]{pen_custom()}}.
 }

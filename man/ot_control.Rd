@@ -17,10 +17,12 @@ ot_control(
 \item{tol_marginal}{A positive number. An entropic solve stops when the L1 error of its
 marginals, relative to the mass of the plan, is below this.}
 
-\item{tol_gap}{A positive number, or \code{NULL} for the default: 5e-6 in \code{\link[=ot_solve]{ot_solve()}}, and 1e-3 in
-\code{\link[=ot_adapt]{ot_adapt()}}, where labels settle long before the objective does. A penalised solve stops when
-its gap is below this share of the objective, with the cost's minimum taken off. Where the
-penalty is not convex, it bounds the decrease in one iteration instead.}
+\item{tol_gap}{A positive number, or \code{NULL}. A penalised solve, or \code{\link[=ot_map]{ot_map()}}, stops when its gap
+is below this share of the objective, with the cost's minimum taken off. Where the penalty is
+not convex, it bounds the decrease in one iteration instead. The default is 5e-6. Without
+entropy a large plan converges slowly, so it is then \code{n * m / 1e8}, kept between 5e-6 and 0.01.
+In \code{\link[=ot_adapt]{ot_adapt()}}, where labels settle long before the objective does, it is 0.001 with entropy
+and 0.01 without.}
 
 \item{max_iter}{A whole number, or \code{NULL} for the solver's own limit: none on the pivots of the
 exact solver, which always terminates; 20,000 Sinkhorn or Newton steps; and 2000 iterations

@@ -7,7 +7,7 @@
 ot_transform(fit, newdata, to, fraction = 1, ...)
 }
 \arguments{
-\item{fit}{An \code{ot_adapt}.}
+\item{fit}{An \code{ot_adapt}, or an \code{ot_tune}.}
 
 \item{newdata}{Rows of the domain that \code{to} does not name, as a matrix, a data frame, or a vector
 for one row. By default, the numeric predictors of that domain's rows in the fit.}

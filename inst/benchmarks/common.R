@@ -59,10 +59,10 @@ in_fresh_process <- function(...) {
   scan(text = output, quiet = TRUE)
 }
 
-# The median of up to 7 runs, stopping after 10 seconds.
+# The median of up to 7 runs, stopping after 5 seconds.
 measure <- function(run) {
   times <- NULL
-  while (length(times) < 7 && sum(times) < 10) {
+  while (length(times) < 7 && sum(times) < 5) {
     started <- Sys.time()
     value <- run()
     times <- c(times, as.numeric(Sys.time() - started, units = "secs"))

@@ -84,6 +84,70 @@ laplacian <- function(task) {
   )
 }
 
+# The peer's default weight on the plan, and ours on the map. Its kernel map penalises a bias, so
+# that one has none.
+joint_map <- function(task, kernel) {
+  x <- task$x
+  linear <- kernel == "linear"
+  cost <- ot_cost(x, task$y)
+  fit <- function(control, ...) {
+    ot_map(x, task$y, kernel, bias = linear, lambda_plan = max(cost) / ncol(x), ..., control = control)
+  }
+  first <- fit(ot_control(tol_gap = 1e9))
+  basis <- if (linear) cbind(x, 1) else exp(-ot_cost(x, x) / (2 * first$sigma^2))
+  list(
+    ours = function(control) fit(control),
+    theirs = function() {
+      eta <- first$lambda_map * nrow(x) / ncol(x)
+      do.call(peer, c(list(paste0(kernel, "_map"), x = x, y = task$y, mu = 1, eta = eta), sigma = first$sigma))
+    },
+    unpack = function(map) list(plan = as.matrix(map$plan), coefficients = coef(map)),
+    score = function(result) {
+      slopes <- result$coefficients
+      fitted <- basis %*% slopes
+      size <- if (linear) sum((head(slopes, -1) - diag(ncol(x)))^2) else sum(slopes * fitted)
+      error <- sum((fitted - nrow(x) * result$plan %*% task$y)^2) / nrow(x)
+      (error + sum(result$plan * cost) + first$lambda_map * size / ncol(x)) / ncol(x)
+    },
+    good = `<=`
+  )
+}
+
+# The peer runs 7 of the 49 candidates, one for each entropy and each eta, and its time is multiplied
+# by 7. On those, its score is the least by which its objective exceeds ours. Our score counts
+# the candidates that did not converge.
+tuning <- function(task) {
+  grid <- list(entropy = 10^seq(-2, 1, length.out = 7), eta = 10^seq(-3, 0, length.out = 7))
+  sampled <- data.frame(entropy = grid$entropy, eta = grid$eta[c(4, 1, 6, 3, 7, 2, 5)])
+  labels <- as.integer(task$labels)
+  folds <- ave(labels, labels, FUN = function(class) sample(rep_len(1:2, length(class))))
+  excess <- function(plan, fold, entropy, eta) {
+    rows <- folds != fold
+    cost <- unit_cost(list(x = task$x[rows, ], y = task$y))
+    ours <- ot_adapt(task$x[rows, ], task$y, task$labels[rows], "group_lasso",
+      entropy = entropy, eta = eta, scale = "none", cost_scale = "max"
+    )$plan$objective
+    ours - penalised_objective(plan, cost, entropy, eta * group_lasso_value(plan, labels[rows]))
+  }
+  list(
+    ours = function() {
+      ot_tune(task$x, task$y, task$labels, "group_lasso", grid, folds = folds, scale = "none", cost_scale = "max")
+    },
+    theirs = function() {
+      result <- do.call(peer, c(list("tune", x = task$x, y = task$y, labels = labels, folds = folds), sampled))
+      replace(result, "seconds", 7 * result$seconds)
+    },
+    unpack = identity,
+    score = function(result) {
+      if (inherits(result, "ot_tune")) {
+        return(sum(!result$results$converged))
+      }
+      -max(mapply(excess, result[paste0("plan", 1:14)], rep(1:2, each = 7), sampled$entropy, sampled$eta))
+    },
+    good = function(ours, theirs) ours == 0 && theirs >= 0
+  )
+}
+
 all_tasks <- c("C->A", "U->M", "P1->P2", "cytometry", "Gaussian")
 works <- list(
   exact = list(exact, all_tasks),
@@ -91,5 +155,8 @@ works <- list(
   sinkhorn_0.001 = list(function(task) sinkhorn(task, 0.001), all_tasks),
   group_lasso = list(group_lasso, all_tasks[1:2]),
   lpl1 = list(lpl1, all_tasks[1:2]),
-  laplacian = list(laplacian, all_tasks[1:2])
+  laplacian = list(laplacian, all_tasks[1:2]),
+  linear_map = list(function(task) joint_map(task, "linear"), all_tasks[1:2]),
+  rbf_map = list(function(task) joint_map(task, "rbf"), all_tasks[1:2]),
+  tuning = list(tuning, all_tasks[1:2])
 )

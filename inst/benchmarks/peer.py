@@ -36,6 +36,34 @@ def laplacian(cost, x, y, eta):
     return {"plan": ot.da.emd_laplace(*uniform(cost), x, y, cost, **options)}
 
 
+def linear_map(x, y, mu, eta):
+    plan, coefficients = ot.mapping.joint_OT_mapping_linear(x, y, mu, eta, bias=True, numItermax=10)
+    return {"plan": plan, "coefficients": coefficients}
+
+
+def rbf_map(x, y, mu, eta, sigma):
+    plan, coefficients = ot.mapping.joint_OT_mapping_kernel(x, y, mu, eta, sigma=sigma, numItermax=10)
+    return {"plan": plan, "coefficients": coefficients}
+
+
+def tune(x, y, labels, folds, entropy, eta):
+    """Circular validation of the group lasso, with each cost computed once."""
+    plans = []
+    for fold in (1, 2):
+        train, held = x[folds != fold], x[folds == fold]
+        cost = ot.dist(train, y)
+        cost /= cost.max()
+        nearest = ot.dist(held, train).argmin(1)
+        for candidate in zip(entropy, eta):
+            plan = group_lasso(cost, labels[folds != fold], *candidate)["plan"]
+            moved = plan @ y / plan.sum(1, keepdims=True)
+            pseudo = labels[folds != fold][ot.dist(y, moved).argmin(1)]
+            back = pseudo[ot.dist(held + (moved - train)[nearest], y).argmin(1)]
+            np.mean(back == labels[folds == fold])
+            plans.append(plan)
+    return {f"plan{k + 1}": plan for k, plan in enumerate(plans)}
+
+
 def read(path):
     numbers = np.fromfile(path)
     values = numbers[2:].reshape(int(numbers[1]), int(numbers[0])).T
@@ -57,7 +85,7 @@ def main(work, folder):
     inputs = {path.stem: read(path) for path in folder.glob("*.in")}
     Path("/proc/self/clear_refs").write_text("5")
     before, times = megabytes("VmRSS"), []
-    while len(times) < 7 and sum(times) < 10:
+    while len(times) < 7 and sum(times) < 5:
         started = time.perf_counter()
         outputs = work(**inputs)
         times.append(time.perf_counter() - started)

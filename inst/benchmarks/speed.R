@@ -13,7 +13,7 @@ our_call <- function(contest, iterations) {
   if (is.na(iterations)) {
     return(contest$ours)
   }
-  function() suppressWarnings(contest$ours(ot_control(max_iter = iterations)))
+  function() suppressWarnings(contest$ours(ot_control(tol_gap = 1e-9, max_iter = iterations)))
 }
 
 score_of <- function(contest, value) {
@@ -23,7 +23,7 @@ score_of <- function(contest, value) {
 }
 
 iterations_needed <- function(contest, peer_score) {
-  for (limit in c(4, 16, 64, 256)) {
+  for (limit in c(4, 24, 100)) {
     good <- contest$good(our_call(contest, limit)()$trace$objective, peer_score)
     if (any(good)) {
       return(which.max(good))

@@ -1,6 +1,7 @@
 #include "host.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
@@ -47,7 +48,9 @@ void *scratch_alloc(host *h, size_t count, size_t size) {
     block = malloc(sizeof(scratch_block) + alignment + count * size + VECTOR_BYTES);
   }
   if (block == NULL) {
-    h->out_of_memory(h, wanted);
+    char message[100];
+    snprintf(message, sizeof message, "Can't allocate %.0f MB of working memory. Free some, or use fewer rows.", wanted / 1e6);
+    h->fail(h, message);
     __builtin_unreachable();
   }
   block->previous = h->scratch;

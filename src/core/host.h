@@ -12,7 +12,7 @@ typedef struct scratch_block scratch_block;
 // owner releases the scratch memory however the computation ends.
 typedef struct host {
   void (*poll)(struct host *self);
-  void (*out_of_memory)(struct host *self, double bytes);
+  void (*fail)(struct host *self, const char *message); // Never returns
   double progress;  // Between 0 and 1; written by the outermost solver
   int depth;        // Solvers running inside another one, which leave `progress` alone
   bool single_pass; // The whole job is one parallel loop, whose progress is therefore the job's

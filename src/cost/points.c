@@ -65,6 +65,7 @@ typedef struct {
   const packed_points *x;
   point_view y;
   packed_points *chunks;
+  bool y_first;
   double *out;
 } product_job;
 
@@ -74,21 +75,24 @@ static void multiply_chunk(void *context, int item, int thread) {
   part.values += (size_t)item * CHUNK * part.point_step;
   part.count = min_int(CHUNK, part.count - item * CHUNK);
   points_fill(job->chunks + thread, part);
-  simd->tile(&(tile_job){.x = job->x,
-                         .y = job->chunks + thread,
+  const packed_points *rows = job->y_first ? job->chunks + thread : job->x;
+  const packed_points *columns = job->y_first ? job->x : job->chunks + thread;
+  const size_t stride = (size_t)(job->y_first ? job->y.count : job->x->count);
+  simd->tile(&(tile_job){.x = rows,
+                         .y = columns,
                          .function = PAIR_PRODUCT,
                          .factor = 1,
-                         .count_x = job->x->count,
-                         .count_y = part.count,
-                         .out = job->out + (size_t)item * CHUNK * job->x->count,
-                         .stride = (size_t)job->x->count});
+                         .count_x = rows->count,
+                         .count_y = columns->count,
+                         .out = job->out + (size_t)item * CHUNK * (job->y_first ? 1 : stride),
+                         .stride = stride});
 }
 
-void points_products(host *h, const packed_points *x, point_view y, double *out) {
+void points_products(host *h, const packed_points *x, point_view y, bool y_first, double *out) {
   const scratch_block *mark = h->scratch;
   const int chunks = divide_up(y.count, CHUNK);
   const double work = CHUNK * (double)y.dim * (1 + x->count / 4.0);
-  product_job job = {x, y, NEW(h, packed_points, threads_for(chunks * work)), out};
+  product_job job = {x, y, NEW(h, packed_points, threads_for(chunks * work)), y_first, out};
   for (int thread = 0; thread < threads_for(chunks * work); thread++) {
     job.chunks[thread] = points_alloc(h, CHUNK, y.dim);
   }

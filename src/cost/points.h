@@ -21,8 +21,9 @@ void points_fill(packed_points *into, point_view from);
 packed_points points_pack(host *h, point_view from);
 packed_points points_subset(host *h, const packed_points *from, const int *index, int count);
 
-// out[i + j * x->count] = <x[i], y[j]>, on several threads.
-void points_products(host *h, const packed_points *x, point_view y, double *out);
+// out[i + j * x->count] = <x[i], y[j]>, or with `y_first` its transpose, on several threads. Only a
+// few points of `y` are packed at a time.
+void points_products(host *h, const packed_points *x, point_view y, bool y_first, double *out);
 
 double *transposed(host *h, const double *matrix, int rows, int columns);
 

@@ -93,3 +93,17 @@ SEXP ffi_sparse_means(host *h, SEXP args) {
   UNPROTECT(1);
   return means;
 }
+
+// x %*% y, or crossprod(x, y), on the package's own threads. A BLAS's pool would contend with them,
+// and would not round a row the same alone as in a batch.
+SEXP ffi_multiply(host *h, SEXP args) {
+  SEXP x = field(args, "x"), y = field(args, "y");
+  const point_view left = (integer_field(args, "cross") ? matrix_columns : matrix_rows)(
+      REAL_RO(x), Rf_nrows(x), Rf_ncols(x));
+  const point_view right = matrix_columns(REAL_RO(y), Rf_nrows(y), Rf_ncols(y));
+  SEXP product = PROTECT(new_matrix(left.count, right.count));
+  const packed_points packed = points_pack(h, right);
+  points_products(h, &packed, left, true, REAL(product));
+  UNPROTECT(1);
+  return product;
+}

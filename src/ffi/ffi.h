@@ -16,6 +16,8 @@
   X(solve_exact)                                                                                   \
   X(solve_entropic)                                                                                \
   X(solve_penalised)                                                                               \
+  X(solve_map) \
+  X(multiply) \
   X(penalty_at)                                                                                    \
   X(entropic_matrix)                                                                               \
   X(entropic_means)                                                                                \

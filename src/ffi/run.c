@@ -23,11 +23,9 @@ static void poll(host *h) {
   }
 }
 
-static void out_of_memory(host *h, double bytes) {
+static void fail(host *h, const char *message) {
   (void)h;
-  Rf_errorcall(R_NilValue,
-               "Can't allocate %.0f MB of working memory. Free some, or use fewer rows.",
-               bytes / 1e6);
+  Rf_errorcall(R_NilValue, "%s", message);
 }
 
 static SEXP run_routine(void *data) {
@@ -40,7 +38,7 @@ static void release(void *data) {
 }
 
 SEXP ffi_run(SEXP (*routine)(host *, SEXP), SEXP args, SEXP show_progress) {
-  r_host self = {{.poll = poll, .out_of_memory = out_of_memory},
+  r_host self = {{.poll = poll, .fail = fail},
                  routine,
                  args,
                  show_progress,

@@ -11,6 +11,7 @@ typedef struct {
   double *weights; // A tile for each thread
   const double *column_mass, *values;
   int width;
+  bool normalise;
   packed_points packed_values, *packed_weights;
   double *products, *out;
 } reader;
@@ -23,6 +24,7 @@ static reader reader_new(host *h, entropic_plan plan, double *out) {
   return (reader){.plan = plan,
                   .stride = stride,
                   .weights = NEW(h, double, cost_threads(c) * stride * c->tile_width),
+                  .normalise = true,
                   .out = out};
 }
 
@@ -30,14 +32,15 @@ static double *tile_weights(const reader *r, const cost_tile *tile, int j) {
   return r->weights + (tile->thread * r->plan.cost->tile_width + j - tile->first) * r->stride;
 }
 
-// Returns the sum of the weights, which is 0 if the column can reach no row.
+// Returns what the weights must be divided by, which is 0 if the column can reach no row.
 static double weigh_column(const reader *r, const cost_tile *tile, int j) {
   const entropic_plan *plan = &r->plan;
   const int n = plan->cost->n;
   const double *column = tile_column(tile, n, j);
   const double g = plan->g != NULL ? plan->g[j] : simd->column_min(column, n, plan->f);
-  return simd->softmax(column, n, plan->f, g, plan->entropy, plan->shift, tile_weights(r, tile, j))
-      .sum;
+  const softmax_sums found =
+      simd->softmax(column, n, plan->f, g, plan->entropy, plan->shift, tile_weights(r, tile, j));
+  return r->normalise ? found.sum : exp(g / plan->entropy - found.peak);
 }
 
 static void write_columns(void *context, const cost_tile *tile) {
@@ -99,13 +102,14 @@ static void average_columns(void *context, const cost_tile *tile) {
   }
 }
 
-void entropic_means(host *h, entropic_plan plan, const double *values, int width, double *means) {
+void entropic_means(host *h, entropic_plan plan, const double *values, int width, bool normalise, double *means) {
   const scratch_block *mark = h->scratch;
   const cost *c = plan.cost;
   const int threads = cost_threads(c);
   reader r = reader_new(h, plan, means);
   r.values = values;
   r.width = width;
+  r.normalise = normalise;
   r.products = NEW(h, double, (size_t)threads *(width + 1) * c->tile_width);
   if (width > NARROW) {
     r.packed_values = points_pack(h, matrix_columns(values, c->n, width));

@@ -15,6 +15,7 @@ typedef struct {
 // `matrix` may be the one that holds the cost.
 void entropic_matrix(host *h, entropic_plan plan, const double *column_mass, double *matrix);
 // Row j of `means` (m x width) averages the rows of `values` (n x width) under column j.
-void entropic_means(host *h, entropic_plan plan, const double *values, int width, double *means);
+// Unless `normalise`, it is their sum under the exponentials as they stand.
+void entropic_means(host *h, entropic_plan plan, const double *values, int width, bool normalise, double *means);
 
 #endif

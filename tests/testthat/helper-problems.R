@@ -105,7 +105,7 @@ blobs <- function(n = 60, m = 45, seed = 1) {
   list(source = source, target = target, x = as.matrix(source[1:3]), y = as.matrix(target[1:3]))
 }
 
-all_methods <- sub("^method_", "", ls(asNamespace("otadapt"), pattern = "^method_"))
+all_methods <- known_methods()
 
 expect_input_error <- function(code, pattern) {
   error <- expect_error(code, class = "otadapt_error")

@@ -19,7 +19,8 @@ test_that("the reported objective is that of the plan, which no step raises or t
         control <- ot_control(step = step, max_iter = 30)
         plan <- suppressWarnings(solve_small(entropy, p$penalties[[k]], control = control))
         mass <- as.matrix(plan)
-        expected <- sum(mass * p$cost) + entropy * divergence(mass, outer(p$a, p$b)) + p$values[[k]](mass)
+        expected <- sum(mass * p$cost) + entropy * divergence(mass, outer(p$a, p$b)) +
+          p$values[[k]](mass)
         expect_equal(plan$objective, expected, tolerance = 1e-10)
         expect_true(all(diff(plan$trace$objective) <= 0) && all(mass >= 0))
         expect_lt(marginal_error(mass, p$a, p$b), 1e-8)

@@ -20,9 +20,9 @@ test_that("values match their definitions, and gradients their finite difference
 test_that("the plan is the same under any renaming of the classes", {
   codes <- match(p$labels, c(7, -1, 2))
   for (make in list(pen_group_lasso, pen_lpl1)) {
-    solve <- function(labels) as.matrix(
-      ot_solve(p$cost, entropy = 0.1, penalty = make(labels, 0.1))
-    )
+    solve <- function(labels) {
+      as.matrix(ot_solve(p$cost, entropy = 0.1, penalty = make(labels, 0.1)))
+    }
     for (labels in list(c("z", "", "a")[codes], factor(codes, 9:1), codes - 1L)) {
       expect_equal(solve(labels), solve(p$labels), tolerance = 1e-6)
     }
@@ -32,9 +32,9 @@ test_that("the plan is the same under any renaming of the classes", {
 test_that("graphs may be dense, sparse or lopsided, and lose their edges between classes", {
   skip_if_not_installed("Matrix")
   plan <- outer(p$a, p$b) * runif(19 * 13)
-  value <- function(..., a = p$a) penalty_at(
-    pen_laplacian(p$x, p$y, 1, k = 3, ...), plan, a, p$b
-  )$value
+  value <- function(..., a = p$a) {
+    penalty_at(pen_laplacian(p$x, p$y, 1, k = 3, ...), plan, a, p$b)$value
+  }
   graph <- neighbour_graph(p$x, 3)
   forms <- list(
     graph, graph > 0, 2 * graph * upper.tri(graph) + diag(19), Matrix::Matrix(graph, sparse = TRUE),

@@ -73,7 +73,7 @@ static void aim_side(host *h, side *s, int n, const segment *line) {
     parallel_each(h, divide_up(dim, PART_WIDTH), work, add_entries, s);
   } else {
     const point_view view = (s->of_source ? matrix_rows : matrix_columns)(line->to, n, m);
-    points_products(h, &s->onto_coordinates, view, s->aimed_z);
+    points_products(h, &s->onto_coordinates, view, false, s->aimed_z);
   }
   const double *offset = s->given.offset;
   for (size_t at = 0; offset != NULL && at < side_size(s); at += STRETCH) {
@@ -205,4 +205,8 @@ penalty *quadratic_penalty(host *h, const problem *p, quadratic_side source,
   add_side(h, self, p, source, true);
   add_side(h, self, p, target, false);
   return &self->base;
+}
+
+const double *quadratic_residual(const penalty *base) {
+  return ((const quadratic *)base)->side[0].z;
 }

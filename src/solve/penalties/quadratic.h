@@ -18,6 +18,9 @@ typedef struct {
 
 penalty *quadratic_penalty(host *h, const problem *p, quadratic_side source, quadratic_side target);
 
+// The first side's Z at the current plan.
+const double *quadratic_residual(const penalty *base);
+
 // An undirected graph, with each edge listed once and its ends counted from 1.
 typedef struct {
   int nodes;

@@ -1,0 +1,158 @@
+// Rows are scaled by the roots of their weights, which makes the regression an ordinary one.
+// With few coordinates, A = I - X (X'X + lambda I)^-1 X' is applied in factors. Otherwise
+// A = lambda (K + lambda I)^-1 is stored. A bias is removed by centring, which keeps the system
+// as well conditioned as K + lambda I itself.
+#include "ridge.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "../core/algebra.h"
+
+struct ridge {
+  ridge_problem p;
+  double *root, *inverse_root; // Of the weights; the inverse of zero is zero
+  // Primal, with weights: the rows of (X'X + lambda I)^-1 X', and of X. Dual: the rows of A.
+  bool primal;
+  packed_points solver, design;
+};
+
+// Where rounding would swamp lambda, it is raised just enough for the factorisation.
+static double add_ridge(double *gram, int size, double lambda) {
+  double trace = 0;
+  for (size_t k = 0; k < (size_t)size; k++) {
+    trace += gram[k * (size + 1)];
+  }
+  lambda = greater(lambda, greater(1e-14 * trace, 1e-300));
+  for (size_t k = 0; k < (size_t)size; k++) {
+    gram[k * (size + 1)] += lambda;
+  }
+  return lambda;
+}
+
+static void scale_rows(double *matrix, int rows, int columns, const double *factors) {
+  for (int k = 0; k < columns; k++, matrix += rows) {
+    for (int i = 0; i < rows; i++) {
+      matrix[i] *= factors[i];
+    }
+  }
+}
+
+static void factorise_primal(host *h, ridge *r) {
+  const int n = r->p.n, dim = r->p.dim;
+  r->solver = points_alloc(h, dim, n);
+  r->design = points_pack(h, matrix_rows(r->p.x, n, dim));
+  const scratch_block *mark = h->scratch;
+  double *x = COPY(h, double, r->p.x, (size_t)n * dim), *gram = NEW(h, double, (size_t)dim * dim);
+  scale_rows(x, n, dim, r->root);
+  const packed_points columns = points_pack(h, matrix_columns(x, n, dim));
+  points_products(h, &columns, matrix_columns(x, n, dim), false, gram);
+  add_ridge(gram, dim, r->p.lambda);
+  double *solver = transposed(h, r->p.x, n, dim);
+  solve_definite(h, gram, dim, solver, n);
+  points_fill(&r->solver, matrix_rows(solver, dim, n));
+  scratch_release(h, mark);
+}
+
+static void kernel_matrix(host *h, const ridge_problem *p, double *kernel) {
+  const packed_points points = points_pack(h, matrix_rows(p->x, p->n, p->dim));
+  cost_write(h, cost_between(h, points, points, p->sigma > 0 ? PAIR_SQUARED : PAIR_PRODUCT, 1), kernel);
+  double *zeros = ZEROS(h, double, padded(p->n)), *weights = NEW(h, double, padded(p->n));
+  for (size_t j = 0; p->sigma > 0 && j < (size_t)p->n; j++) {
+    simd->softmax(kernel + j * p->n, p->n, zeros, 0, 2 * p->sigma * p->sigma, zeros, weights);
+    memcpy(kernel + j * p->n, weights, (size_t)p->n * sizeof(double));
+  }
+}
+
+static void centre_kernel(host *h, const ridge_problem *p, double *kernel) {
+  const int n = p->n;
+  double *means = NEW(h, double, n);
+  for (size_t j = 0; j < (size_t)n; j++) {
+    means[j] = simd->dot(n, p->a, kernel + j * n);
+  }
+  const double mean = simd->dot(n, p->a, means);
+  for (int j = 0; j < n; j++, kernel += n) {
+    for (int i = 0; i < n; i++) {
+      kernel[i] += mean - means[i] - means[j];
+    }
+  }
+}
+
+static void scale_both_sides(double *matrix, int n, const double *factors, double factor) {
+  for (int j = 0; j < n; j++, matrix += n) {
+    for (int i = 0; i < n; i++) {
+      matrix[i] *= factor * factors[i] * factors[j];
+    }
+  }
+}
+
+static void factorise_dual(host *h, ridge *r) {
+  const int n = r->p.n;
+  r->solver = points_alloc(h, n, n);
+  const scratch_block *mark = h->scratch;
+  double *kernel = NEW(h, double, (size_t)n * n);
+  kernel_matrix(h, &r->p, kernel);
+  if (r->p.bias) {
+    centre_kernel(h, &r->p, kernel);
+  }
+  scale_both_sides(kernel, n, r->root, 1);
+  r->p.lambda = add_ridge(kernel, n, r->p.lambda);
+  invert_definite(h, kernel, n);
+  scale_both_sides(kernel, n, r->inverse_root, r->p.factor * r->p.lambda);
+  points_fill(&r->solver, matrix_rows(kernel, n, n));
+  scratch_release(h, mark);
+}
+
+ridge *ridge_new(host *h, ridge_problem p) {
+  ridge *r = NEW(h, ridge, 1);
+  *r = (ridge){.p = p,
+               .root = NEW(h, double, p.n),
+               .inverse_root = NEW(h, double, p.n),
+               .primal = p.sigma == 0 && 2 * p.dim <= p.n};
+  for (int i = 0; i < p.n; i++) {
+    r->root[i] = p.a[i] > 1e-100 ? sqrt(p.a[i]) : 0;
+    r->inverse_root[i] = r->root[i] > 0 ? 1 / r->root[i] : 0;
+  }
+  (r->primal ? factorise_primal : factorise_dual)(h, r);
+  return r;
+}
+
+bool ridge_is_primal(const ridge *r) {
+  return r->primal;
+}
+
+// out = matrix * z, with `z` and `out` stored a point at a time.
+static void multiply(host *h, const packed_points *matrix, const double *z, int width, double *out) {
+  const scratch_block *mark = h->scratch;
+  const packed_points coordinates = points_pack(h, matrix_rows(z, width, matrix->dim));
+  cost_write(h, cost_between(h, coordinates, *matrix, PAIR_PRODUCT, 1), out);
+  scratch_release(h, mark);
+}
+
+void ridge_apply(host *h, const void *context, const double *z, int width, double *out) {
+  const ridge *r = context;
+  if (!r->primal) {
+    multiply(h, &r->solver, z, width, out);
+    return;
+  }
+  const scratch_block *mark = h->scratch;
+  double *coefficients = NEW(h, double, (size_t)r->p.dim * width);
+  multiply(h, &r->solver, z, width, coefficients);
+  multiply(h, &r->design, coefficients, width, out);
+  for (int i = 0; i < r->p.n; i++, z += width, out += width) {
+    const double inverse_weight = r->inverse_root[i] * r->inverse_root[i];
+    for (int k = 0; k < width; k++) {
+      out[k] = r->p.factor * (z[k] * inverse_weight - out[k]);
+    }
+  }
+  scratch_release(h, mark);
+}
+
+void ridge_coefficients(host *h, const ridge *r, const double *z, int width, double *out) {
+  multiply(h, &r->solver, z, width, out);
+  for (int i = 0; !r->primal && i < r->p.n; i++, out += width) {
+    for (int k = 0; k < width; k++) {
+      out[k] *= r->p.a[i] / (r->p.factor * r->p.lambda);
+    }
+  }
+}
