@@ -6,7 +6,8 @@ plan_parameters <- function() {
 
 penalised_parameters <- function(entropy) {
   list(
-    entropy = setting(entropy, check_number, min = 0), eta = setting(NULL, check_number, min = 0)
+    entropy = setting(entropy, check_number, min = 0), eta = setting(NULL, check_number, min = 0),
+    marginal_penalty = setting(NULL, check_marginal_penalty)
   )
 }
 
@@ -31,21 +32,30 @@ user_penalty <- function(pair, settings, call) {
 }
 
 adapt_by_plan <- function(pair, settings, call, penalty = user_penalty(pair, settings, call)) {
-  check_class_masses(pair, call)
+  if (all(settings$marginal_penalty == Inf)) check_class_masses(pair, call)
   pair <- with_cost(pair, call)
-  problem <- new_problem(pair$cost, pair$a, pair$b, settings$entropy %||% 0, penalty)
+  problem <- new_problem(
+    pair$cost, pair$a, pair$b, settings$entropy %||% 0, penalty, settings$marginal_penalty %||% Inf
+  )
   control <- adaptation_control(settings)
   plan <- usable_plan(solve_problem(problem, pair$init, control, call), control, call)
   # The fit keeps the points, from which the cost can be had again.
   if (!is.null(plan$gibbs)) plan$gibbs$cost <- pair_lazy_cost(pair)
+  adaptation_from_plan(plan, pair)
+}
+
+adaptation_from_plan <- function(plan, pair) {
   if (is.factor(pair$labels)) plan$labels <- pair$labels
   forward <- plan_mover(plan, pair, "target")
-  new_adaptation(
+  hard <- plan$marginal_penalty[1L] == Inf
+  adaptation <- new_adaptation(
     forward, if (!isTRUE(pair$one_way)) plan_mover(plan, pair, "source"),
-    moved = forward$barycentres %||% move(forward, pair$x),
-    plan = plan,
-    forces_shares = TRUE
+    moved = forward$barycentres %||% move(forward, pair$x), plan = plan, forces_shares = hard
   )
+  if (!hard && is.factor(pair$labels)) {
+    adaptation$shares <- class_shares(pair$labels, plan$gibbs$row_mass %||% rowSums(plan$values))
+  }
+  adaptation
 }
 
 adaptation_control <- function(settings) {

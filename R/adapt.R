@@ -8,7 +8,10 @@
 #'
 #' @section Methods:
 #' Each method moves the source rows into the target, and the `learner` is trained on the result.
+#' For classes, `"auto"`, `"discriminant"` and `"jdot"` bring their own unless you name one.
 #'
+#' * `"auto"`, the default, chooses from the data and estimates the target's class shares.
+#'   `"discriminant"` transports classes in a learned metric. [ot_auto] explains both.
 #' * `"none"` does no transport, and is the baseline to beat.
 #' * `"exact"` uses the exact plan of [ot_solve()].
 #' * `"sinkhorn"` uses the entropic plan, with `entropy = 0.05` by default.
@@ -22,6 +25,9 @@
 #' * `"gaussian"` is the transport map between Gaussians with the two domains' means and covariances,
 #'   which has a closed form. Each covariance is pulled toward a multiple of the identity by
 #'   `shrinkage`, from 0 to 1; the default is the estimate of Ledoit and Wolf (2004).
+#' * `"jdot"` transports features and outcomes together (Courty, Flamary, Habrard and Rakotomamonjy
+#'   2017). `eta` (1) weighs the squared error of a kernel ridge predictor, in units of the outcome's
+#'   variance, against the cost. `entropy` is 0 by default.
 #' * `"exact"` and `"sinkhorn"` also take `penalty = function(x, y, labels, eta)`, which gets the
 #'   scaled rows and `eta` (1 by default), and returns a penalty such as [pen_custom()].
 #'
@@ -31,12 +37,16 @@
 #' has one. Otherwise it takes the displacement of its nearest fitted row.
 #'
 #' A plan matches all of the source's mass, so it forces the source's class shares on the target.
+#' `target_shares` changes them. `"sinkhorn"` and the penalised methods can instead relax the
+#' marginals, with the `marginal_penalty` of [ot_solve()].
 #'
 #' @section Options:
 #' \describe{
-#'   \item{`scale`}{Column scaling, stored in the fit. `"pooled"` (the default) uses one mean and
-#'     standard deviation for both domains, counted equally. `"domain"` standardises each by its
-#'     own, which already removes a shift and a scale. `"none"` keeps the units.}
+#'   \item{`scale`}{Column scaling, stored in the fit. `"pooled"` uses one mean and standard
+#'     deviation for both domains, counted equally. `"domain"` standardises each by its own, which
+#'     already removes a shift and a scale. `"overall"` divides all columns by one number, and
+#'     `"none"` keeps the units. The default is `"overall"` for `"auto"` and `"discriminant"`, which
+#'     go on to scale the columns themselves and use no `metric`, and otherwise `"pooled"`.}
 #'   \item{`metric`}{The cost between scaled rows; see [ot_cost()].}
 #'   \item{`cost_scale`}{What divides the cost, and so the unit of `entropy`. `"spread"` (the
 #'     default) is the median change in cost when two rows swap partners, which outliers do not set.
@@ -50,6 +60,9 @@
 #'     weight has no effect on the fit, and is mapped as a new row would be.}
 #'   \item{`target_labels`}{A label for each target row, `NA` where unknown. The labelled rows
 #'     help to train the learner, and pairs of different known classes get no mass.}
+#'   \item{`target_shares`}{The target's class shares, as numbers named by class (a class that is
+#'     left out has none), or `"estimate"` for those that `"auto"` finds. The source is reweighted to
+#'     them.}
 #'   \item{`outcome`}{`"class"` or `"numeric"`, to overrule the reading of `labels` below.}
 #'   \item{`na.action`}{`na.fail` (the default) or `na.omit`, for rows with missing predictors.}
 #'   \item{`control`}{Stopping rules, from [ot_control()]. A plan that misses its marginals is an
@@ -90,7 +103,7 @@
 #' head(ot_transform(fit, target, to = "source"))
 #' plot(fit)
 #' @export
-ot_adapt <- function(source, target, labels = NULL, method = "sinkhorn", ..., formula = NULL) {
+ot_adapt <- function(source, target, labels = NULL, method = "auto", ..., formula = NULL) {
   call <- environment()
   inputs <- match_inputs(call, written_call(sys.call(), parent.frame()), list(...), call)
   method <- find_method(inputs$method %||% formals(ot_adapt)$method, call)
@@ -105,11 +118,17 @@ ot_adapt <- function(source, target, labels = NULL, method = "sinkhorn", ..., fo
 
 # The method's adaptation, with the trained learner and the settings that were used.
 adapt_pair <- function(pair, method, settings, call) {
+  shares_set <- !is.null(pair$target_shares)
+  if (shares_set && !isTRUE(method$estimates_shares)) pair <- with_target_shares(pair, call)
   settings <- complete_settings(method, pair, settings, call)
   fit <- method$fit(pair, settings, call)
-  if (!is.null(pair$labels)) {
+  if (!is.null(pair$labels) && (is.null(fit$model) || !is.null(settings$learner))) {
     fit$model <- train_learner(settings$learner, training_rows(fit$moved, pair), pair)
   }
+  if (is.factor(pair$labels) && (fit$forces_shares || shares_set)) {
+    fit$shares <- fit$shares %||% class_shares(pair$labels, pair$a)
+  }
+  fit$forces_shares <- fit$forces_shares && !shares_set
   fit$settings <- Filter(rlang::is_scalar_atomic, settings)
   fit
 }
@@ -117,11 +136,7 @@ adapt_pair <- function(pair, method, settings, call) {
 fit_pair <- function(pair, method, settings, call) {
   fit <- adapt_pair(pair, method, settings, call)
   if (is.factor(pair$labels)) {
-    shares <- if (fit$forces_shares) {
-      class_shares(pair$labels, pair$a)
-    } else {
-      class_shares(apply_model(fit$model, pair$y, "class", call), pair$b)
-    }
+    shares <- fit$shares %||% class_shares(apply_model(fit$model, pair$y, "class", call), pair$b)
     fit$shares <- rbind(target = shares)
   }
   kept <- c("schema", "scaling", "x", "y", "a", "b", "labels", "source_places", "target_places")

@@ -19,3 +19,31 @@ left_singular <- function(x) {
   if (!wide) vectors <- x %*% (vectors / by_column(sqrt(values), vectors))
   list(values = values, vectors = vectors)
 }
+
+# The W with W' (x + ridge I) W = I.
+inverse_root <- function(x, ridge) {
+  .Call(ffi_inverse_root, list(x = x + diag(ridge, nrow(x))), NULL)
+}
+
+# Columns that depend on the earlier ones come out as about zero.
+orthonormal <- function(x) {
+  gram <- multiply(x, x, cross = TRUE)
+  multiply(x, inverse_root(gram, 1e-11 * or_one(max(gram))))
+}
+
+# A basis that nearly spans the leading right singular vectors of the stacked `blocks`, by
+# subspace iteration. It starts from shifted copies of one fixed, irregular vector.
+leading_axes <- function(blocks, count, steps) {
+  width <- ncol(blocks[[1L]])
+  axes <- rep_len(sin(seq_len(width + 1L)^2), width * count)
+  dim(axes) <- c(width, count)
+  for (step in seq_len(steps)) {
+    axes <- orthonormal(Reduce(`+`, lapply(blocks, function(x) multiply(x, multiply(x, axes), TRUE))))
+  }
+  axes
+}
+
+# Row r of the `count` results averages the rows of `values` that the entries (r, column, mass) name.
+sparse_means <- function(row, column, mass, values, count) {
+  .Call(ffi_sparse_means, list(row = row, column = column, mass = mass, values = values, count = count), NULL)
+}

@@ -112,7 +112,8 @@ incomplete_rows <- function(x) {
 }
 
 check_finite <- function(x, arg, call, advice = NULL) {
-  size <- max(max(x), -min(x))
+  range <- cost_range(x)
+  size <- if (range$finite) max(range$max, -range$min) else Inf
   if (!is.finite(size)) {
     rows <- incomplete_rows(x)
     columns <- which(colSums(!is.finite(x[rows, , drop = FALSE])) > 0)

@@ -32,6 +32,7 @@ read_domains <- function(inputs, options, call) {
   if (!is.null(labels) && all(is.na(domains$labels) | domains$a == 0)) {
     fail("No usable row of {.arg source} has a label.", call)
   }
+  domains$target_shares <- check_target_shares(options$target_shares, domains$labels, domains$a, call)
   domains
 }
 

@@ -18,7 +18,8 @@ neighbour_edges <- function(points, k) {
   neighbours <- own_neighbours(points, k)
   from <- pmin(c(row(neighbours)), c(neighbours))
   to <- pmax(c(row(neighbours)), c(neighbours))
-  first <- !duplicated(from + to * as.double(nrow(points)))
+  mutual <- rowSums(neighbours[c(neighbours), , drop = FALSE] == c(row(neighbours))) > 0
+  first <- !mutual | c(row(neighbours) < neighbours)
   list(from = from[first], to = to[first], weight = rep(1, sum(first)))
 }
 

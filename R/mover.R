@@ -30,10 +30,10 @@ plan_barycentres <- function(plan, pair, to, values) {
     return(multiply(plan$values, values, cross = !forward) / mass)
   }
   support <- plan$support
-  .Call(ffi_sparse_means, list(
-    row = support[[if (forward) "source" else "target"]], column = support[[to]],
-    mass = support$mass, values = values, count = dim(plan)[if (forward) 1L else 2L]
-  ), NULL)
+  sparse_means(
+    support[[if (forward) "source" else "target"]], support[[to]], support$mass, values,
+    dim(plan)[if (forward) 1L else 2L]
+  )
 }
 
 entropic_means <- function(cost, entropy, potential, values, normalise = TRUE) {

@@ -52,20 +52,13 @@ flat_view <- function(sets, names) {
   if (width > 2L) {
     both <- rbind(sets$before, sets$target)
     centre <- colMeans(both)
-    axes <- leading_axes(both - by_column(centre, both), 2L)
+    axes <- leading_axes(list(shift_columns(both, -centre)), 2L, 30L)
     points <- lapply(sets, function(rows) (rows - by_column(centre, rows)) %*% axes)
     return(list(points = points, axes = paste("Principal component", 1:2)))
   }
   if (length(names) != width) names <- paste("Column", seq_len(width))
   if (width == 1L) sets <- lapply(sets, function(values) cbind(values, rank(values) / length(values)))
   list(points = sets, axes = c(names, "Quantile")[1:2])
-}
-
-# Subspace iteration, which is ample for a picture and stays quick on wide data.
-leading_axes <- function(x, count) {
-  axes <- matrix(sin(seq_len(ncol(x) * count)^2), ncol(x))
-  for (step in 1:30) axes <- qr.Q(qr(crossprod(x, x %*% axes)))
-  axes
 }
 
 # The Okabe-Ito and viridis palettes can be told apart with any common colour blindness.

@@ -32,3 +32,28 @@ thin <- function(x, weights, most = 1000L) {
   }
   list(rows = spaced_rows(x, weights, most), weights = rep(1 / most, most))
 }
+
+# The same, keeping at least 50 rows of each class, or all of a smaller one. The weights keep the
+# classes' shares.
+thin_classes <- function(x, labels, weights, most) {
+  rows <- which(weights > 0)
+  if (length(rows) > most) {
+    parts <- lapply(split(rows, labels[rows], drop = TRUE), function(members) {
+      count <- max(50L, ceiling(most * sum(weights[members]) / sum(weights)))
+      kept <- thin(x[members, , drop = FALSE], weights[members], count)
+      cbind(members[kept$rows], normalise(kept$weights) * sum(weights[members]))
+    })
+    parts <- do.call(rbind, parts)
+    weights <- drop(rowsum(parts[, 2L], parts[, 1L]))
+    return(list(rows = sort(unique(as.integer(parts[, 1L]))), weights = unname(normalise(weights))))
+  }
+  list(rows = rows, weights = normalise(weights[rows]))
+}
+
+# Stratified folds that look random, but depend only on the rows' values and on `draw`.
+dealt_folds <- function(x, classes, count, draw = 1L) {
+  place <- rank(row_keys(x), ties.method = "first")
+  # Classes are ordered by their first row in that ranking, so that their names do not matter.
+  group <- if (is.null(classes)) 0 * place else stats::ave(place, classes, FUN = min)
+  order(order(group, sin(place^2 + 1000 * draw * place))) %% count + 1L
+}

@@ -17,7 +17,7 @@ undo_scaling <- function(x, scaling) {
   if (is.null(scaling)) x else map_columns(x, NULL, scaling$spread, scaling$centre)
 }
 
-# `$mean` and `$variance`, for weights that sum to 1. A constant column has exactly no variance.
+# `$mean`, `$variance` and `$kurtosis`, for weights that sum to 1. A constant column has exactly no variance.
 column_moments <- function(x, weights) {
   .Call(ffi_column_moments, list(x = x, weights = weights), NULL)
 }
@@ -50,6 +50,10 @@ fit_scaling <- function(domains, scale) {
   source <- column_moments(domains$x, domains$a)
   target <- column_moments(domains$y, domains$b)
   pooled <- pooled_scaling(source, target)
+  if (scale == "overall") {
+    measured <- seq_len(measured_count(domains$schema))
+    pooled$spread[] <- or_one(sqrt(mean(pooled$spread[measured]^2)))
+  }
   scalings <- list(source = pooled, target = pooled)
   if (scale == "domain") {
     scalings$source <- domain_scaling(source, domains$a, pooled$spread)

@@ -7,12 +7,17 @@ setting <- function(default, check = NULL, ...) {
 
 choice_setting <- function(...) setting(..1[1L], check_choice, choices = c(...))
 
+scale_setting <- function(default) {
+  choice_setting(unique(c(default, "none", "pooled", "domain", "overall")))
+}
+
 # The options that say how to read the data; those that need the data are checked with it.
 data_options <- function() {
   list(
     source_weights = setting(NULL),
     target_weights = setting(NULL),
     target_labels = setting(NULL),
+    target_shares = setting(NULL),
     outcome = choice_setting("auto", "class", "numeric"),
     na.action = setting("fail", check_na_action)
   )
@@ -20,7 +25,7 @@ data_options <- function() {
 
 fit_options <- function() {
   list(
-    scale = choice_setting("pooled", "none", "domain"),
+    scale = scale_setting("pooled"),
     metric = choice_setting(names(metrics)),
     cost_scale = choice_setting("spread", "max", "none"),
     learner = setting(NULL, check_learner),
@@ -72,6 +77,7 @@ check_setting_names <- function(given, known, method, call) {
 #   parameters  its settings, which may also replace the default of an option
 #   defaults    optionally, function(pair, settings, call): those that depend on the data
 #   grid        optionally, function(settings): values for ot_tune(), given those defaults
+#   estimates_shares  TRUE if `fit` reads `pair$target_shares` itself
 #   fit         function(pair, settings, call), which returns what new_adaptation() does
 find_method <- function(name, call) {
   method <- if (rlang::is_string(name)) get0(paste0("method_", name), topenv(), inherits = FALSE)

@@ -52,7 +52,7 @@ new_split <- function(domains, held_out, truth, candidates, call) {
   }
   pair <- new_pair(training, candidates[[1L]]$settings)
   pair$one_way <- TRUE
-  if (!all(vapply(candidates, `[[`, character(1L), "method") %in% c("none", "gaussian"))) {
+  if (!all(vapply(candidates, `[[`, character(1L), "method") %in% c("none", "gaussian", "auto", "discriminant"))) {
     pair <- with_cost(pair, call)
   }
   if (length(held) == 0L) {

@@ -4,14 +4,7 @@
 \alias{ot_adapt}
 \title{Adapt one domain to another}
 \usage{
-ot_adapt(
-  source,
-  target,
-  labels = NULL,
-  method = "sinkhorn",
-  ...,
-  formula = NULL
-)
+ot_adapt(source, target, labels = NULL, method = "auto", ..., formula = NULL)
 }
 \arguments{
 \item{source, target}{Numeric matrices or data frames, with a row for each sample.}
@@ -40,7 +33,10 @@ Call it as \code{ot_adapt(source, target, labels)} or as \code{ot_adapt(formula,
 \section{Methods}{
 
 Each method moves the source rows into the target, and the \code{learner} is trained on the result.
+For classes, \code{"auto"}, \code{"discriminant"} and \code{"jdot"} bring their own unless you name one.
 \itemize{
+\item \code{"auto"}, the default, chooses from the data and estimates the target's class shares.
+\code{"discriminant"} transports classes in a learned metric. \link{ot_auto} explains both.
 \item \code{"none"} does no transport, and is the baseline to beat.
 \item \code{"exact"} uses the exact plan of \code{\link[=ot_solve]{ot_solve()}}.
 \item \code{"sinkhorn"} uses the entropic plan, with \code{entropy = 0.05} by default.
@@ -54,6 +50,9 @@ which given parameters are the same and defaults are the target's.
 \item \code{"gaussian"} is the transport map between Gaussians with the two domains' means and covariances,
 which has a closed form. Each covariance is pulled toward a multiple of the identity by
 \code{shrinkage}, from 0 to 1; the default is the estimate of Ledoit and Wolf (2004).
+\item \code{"jdot"} transports features and outcomes together (Courty, Flamary, Habrard and Rakotomamonjy
+2017). \code{eta} (1) weighs the squared error of a kernel ridge predictor, in units of the outcome's
+variance, against the cost. \code{entropy} is 0 by default.
 \item \code{"exact"} and \code{"sinkhorn"} also take \verb{penalty = function(x, y, labels, eta)}, which gets the
 scaled rows and \code{eta} (1 by default), and returns a penalty such as \code{\link[=pen_custom]{pen_custom()}}.
 }
@@ -64,14 +63,18 @@ the entropic map, the barycentre that it would have under the fitted potentials,
 has one. Otherwise it takes the displacement of its nearest fitted row.
 
 A plan matches all of the source's mass, so it forces the source's class shares on the target.
+\code{target_shares} changes them. \code{"sinkhorn"} and the penalised methods can instead relax the
+marginals, with the \code{marginal_penalty} of \code{\link[=ot_solve]{ot_solve()}}.
 }
 
 \section{Options}{
 
 \describe{
-\item{\code{scale}}{Column scaling, stored in the fit. \code{"pooled"} (the default) uses one mean and
-standard deviation for both domains, counted equally. \code{"domain"} standardises each by its
-own, which already removes a shift and a scale. \code{"none"} keeps the units.}
+\item{\code{scale}}{Column scaling, stored in the fit. \code{"pooled"} uses one mean and standard
+deviation for both domains, counted equally. \code{"domain"} standardises each by its own, which
+already removes a shift and a scale. \code{"overall"} divides all columns by one number, and
+\code{"none"} keeps the units. The default is \code{"overall"} for \code{"auto"} and \code{"discriminant"}, which
+go on to scale the columns themselves and use no \code{metric}, and otherwise \code{"pooled"}.}
 \item{\code{metric}}{The cost between scaled rows; see \code{\link[=ot_cost]{ot_cost()}}.}
 \item{\code{cost_scale}}{What divides the cost, and so the unit of \code{entropy}. \code{"spread"} (the
 default) is the median change in cost when two rows swap partners, which outliers do not set.
@@ -85,6 +88,9 @@ numeric predictors in their original names and units, and the \code{type} of
 weight has no effect on the fit, and is mapped as a new row would be.}
 \item{\code{target_labels}}{A label for each target row, \code{NA} where unknown. The labelled rows
 help to train the learner, and pairs of different known classes get no mass.}
+\item{\code{target_shares}}{The target's class shares, as numbers named by class (a class that is
+left out has none), or \code{"estimate"} for those that \code{"auto"} finds. The source is reweighted to
+them.}
 \item{\code{outcome}}{\code{"class"} or \code{"numeric"}, to overrule the reading of \code{labels} below.}
 \item{\code{na.action}}{\code{na.fail} (the default) or \code{na.omit}, for rows with missing predictors.}
 \item{\code{control}}{Stopping rules, from \code{\link[=ot_control]{ot_control()}}. A plan that misses its marginals is an

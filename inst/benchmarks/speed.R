@@ -24,12 +24,13 @@ score_of <- function(contest, value) {
 
 iterations_needed <- function(contest, peer_score) {
   for (limit in c(4, 24, 100)) {
-    good <- contest$good(our_call(contest, limit)()$trace$objective, peer_score)
+    trace <- our_call(contest, limit)()$trace
+    good <- contest$good(trace$objective, peer_score)
     if (any(good)) {
       return(which.max(good))
     }
   }
-  stop("The peer's objective was not reached.")
+  stop("The peer's objective, ", peer_score, ", was not reached: ", min(trace$objective))
 }
 
 time_ours <- function(contest, iterations, peer_score) {

@@ -4,7 +4,10 @@
 
 #include <R_ext/BLAS.h>
 #include <R_ext/Lapack.h>
+#include <math.h>
 #include <string.h>
+
+#include "simd.h"
 
 enum { PANEL = 128 };
 static const double ONE = 1, MINUS_ONE = -1;
@@ -71,4 +74,24 @@ void invert_definite(host *h, double *matrix, int size) {
     }
   }
   scratch_release(h, mark);
+}
+
+// Column j of W is the j-th unit vector, made conjugate to the columns before it.
+void inverse_root(host *h, const double *matrix, int size, double *root) {
+  memset(root, 0, (size_t)size * size * sizeof(double));
+  for (int j = 0; j < size; j++) {
+    const double *given = matrix + (size_t)j * size;
+    double *column = entry(root, size, 0, j), pivot = given[j];
+    for (int k = 0; k < j; k++) {
+      const double overlap = simd->dot(k + 1, entry(root, size, 0, k), given);
+      simd->axpy(k + 1, -overlap, entry(root, size, 0, k), column);
+      pivot -= overlap * overlap;
+    }
+    column[j] = 1;
+    const double factor = pivot > 0 ? 1 / sqrt(pivot) : 0;
+    for (int k = 0; k <= j; k++) {
+      column[k] *= factor;
+    }
+    host_work(h, (double)j * j);
+  }
 }

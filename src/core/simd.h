@@ -78,7 +78,12 @@ typedef struct {
   void (*blend)(int n, double t, const double *x, double *y);
   double (*dot)(int n, const double *x, const double *y);
 
-  // The same, for a `cost` that is infinite only where `mass` is zero.
+  void (*times)(int n, const double *x, const double *y, double *product);
+  // y = (x - origin) * multiplier + addend.
+  void (*rescale)(int n, const double *x, double origin, double multiplier, double addend, double *y);
+  // y = centre + knee * asinh((x - centre) / knee).
+  void (*damp)(int n, const double *x, const double *centre, double knee, double *y);
+  // A dot product, for a `cost` that is infinite only where `mass` is zero.
   double (*cost_dot)(int n, const double *cost, const double *mass);
   // The sum of x log x at x = (1 - t) from + t to, but with slope sum((to - from) log x).
   curve_point (*mixed_entropy)(int n, const double *from, const double *to, double t);

@@ -37,7 +37,7 @@ SEXP ffi_cost_range(host *h, SEXP args) {
   SEXP result = PROTECT(new_result());
   put_number(result, "min", range.min);
   put_number(result, "max", range.max);
-  put(result, "valid", Rf_ScalarLogical(range_is_valid(range)));
+  put(result, "finite", Rf_ScalarLogical(range_is_valid(range) && !range.forbidden));
   result = finish_result(result);
   UNPROTECT(1);
   return result;

@@ -23,6 +23,9 @@
   X(entropic_means)                                                                                \
   X(map_columns)                                                                                   \
   X(column_moments)                                                                                \
+  X(damp) \
+  X(inverse_root) \
+  X(unit_rows) \
   X(row_keys)                                                                                      \
   X(sparse_means)                                                                                  \
   X(machine)

@@ -87,3 +87,25 @@ KERNEL double dot(int n, const double *x, const double *y) {
 KERNEL double cost_dot(int n, const double *cost, const double *mass) {
   return sum_products(n, cost, mass, true);
 }
+
+KERNEL void times(int n, const double *x, const double *y, double *product) {
+  for (int i = 0; i < n; i += WIDTH) {
+    store_within(product, i, n, load_within(x, i, n, 0) * load_within(y, i, n, 0));
+  }
+}
+
+KERNEL void rescale(int n, const double *x, double origin, double multiplier, double addend, double *y) {
+  for (int i = 0; i < n; i += WIDTH) {
+    store_within(y, i, n, (load_within(x, i, n, 0) - origin) * multiplier + addend);
+  }
+}
+
+KERNEL void damp(int n, const double *x, const double *centre, double knee, double *y) {
+  for (int i = 0; i < n; i += WIDTH) {
+    const vec middle = load_within(centre, i, n, 0);
+    const vec offset = (load_within(x, i, n, 0) - middle) * (1 / knee);
+    const vec size = vec_min(vec_abs(offset), splat(1e100));
+    const vec damped = knee * vec_log(size + vec_sqrt(size * size + 1));
+    store_within(y, i, n, middle + vec_select((bits)(offset < 0), -damped, damped));
+  }
+}

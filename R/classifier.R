@@ -1,0 +1,154 @@
+# The classifier that "auto" trains on the source: a mix of a linear model and a vote of near
+# neighbours. Cross-validation on the source picks the mix, so it suits linear and curved classes.
+
+classifier_choices <- list(
+  shrinkage = c(0.01, 0.3, 10), temperature = c(0.5, 1, 3), sharpness = c(2, 12), vote_share = c(0, 0.5, 1)
+)
+
+train_classifier <- function(x, labels, weights) {
+  prepared <- fit_preparation(x, weights)
+  rows <- prepared$rows
+  sample <- thin_classes(x, labels, weights, 3000L)
+  axes <- principal_axes(list(take_rows(rows, sample$rows)), nrow(rows))
+  rows <- project(rows, axes)
+  choice <- choose_classifier(rows[sample$rows, , drop = FALSE], labels[sample$rows], sample$weights)
+  c(
+    list(preparation = prepared$preparation, axes = axes, choice = choice),
+    classifier_core(rows, labels, weights, choice$shrinkage)
+  )
+}
+
+classifier_core <- function(rows, labels, weights, shrinkage) {
+  moments <- class_moments(list(rows), list(class_indicators(labels) * weights))
+  whitener <- whitener(moments$covariance, shrinkage)
+  points <- multiply(rows, whitener)
+  means <- multiply(moments$means, whitener)
+  # The linear discriminant, with its intercepts in the last row.
+  linear <- rbind(t(means), log(proportions(moments$totals) + 1e-100) - rowSums(means^2) / 2)
+  if (!is_wide(rows)) linear <- logistic_regression(points, labels, weights, 0 * linear)
+  list(whitener = whitener, points = points, linear = linear, labels = labels, weights = weights)
+}
+
+# With few columns there are rows enough to fit the boundaries themselves, under a unit ridge.
+logistic_regression <- function(rows, labels, weights, start) {
+  sample <- thin_classes(rows, labels, weights, 3000L)
+  design <- cbind(rows[sample$rows, , drop = FALSE], 1)
+  truth <- class_indicators(labels[sample$rows])
+  ridge <- sum(sample$weights^2) * c(rep(1, ncol(rows)), 0.01)
+  # Bohning's (1992) bound on the curvature makes every step safe; momentum makes them quick.
+  root <- inverse_root(multiply(design * sample$weights, design, TRUE) / 2 + diag(ridge), 0)
+  coefficients <- ahead <- start
+  for (step in 1:60) {
+    residuals <- (row_softmax(multiply(design, ahead)) - truth) * sample$weights
+    previous <- coefficients
+    coefficients <- ahead - root %*% crossprod(root, multiply(design, residuals, TRUE) + ridge * ahead)
+    ahead <- coefficients + (step - 1) / (step + 2) * (coefficients - previous)
+  }
+  coefficients
+}
+
+classifier_evidence <- function(core, rows) {
+  rows <- multiply(rows, core$whitener)
+  c(
+    nearest(core$points, rows, k = min(15L, nrow(core$points))),
+    list(scores = multiply(cbind(rows, 1), core$linear))
+  )
+}
+
+row_softmax <- function(scores) {
+  weights <- exp(scores - scores[cbind(seq_len(nrow(scores)), max.col(scores, "first"))])
+  weights / rowSums(weights)
+}
+
+linear_part <- function(core, evidence, temperature) row_softmax(evidence$scores / temperature)
+
+vote_part <- function(core, evidence, sharpness) {
+  closeness <- ((evidence$cost[, 1L] + 1e-24) / (evidence$cost + 1e-24))^(sharpness / 2)
+  sparse_means(
+    c(row(closeness)), as.integer(core$labels)[evidence$index], c(closeness) * core$weights[evidence$index],
+    diag(nlevels(core$labels)), nrow(closeness)
+  )
+}
+
+# Minimises the error rate plus half the Brier score, which is steadier and breaks ties.
+choose_classifier <- function(rows, labels, weights) {
+  choices <- expand.grid(classifier_choices)
+  folds <- dealt_folds(rows, labels, 4L)
+  loss <- numeric(nrow(choices))
+  predicted <- matrix(as.integer(labels), nrow(rows), nrow(choices))
+  for (fold in if (nrow(rows) >= 8L) 1:4) {
+    out <- folds == fold
+    truth <- class_indicators(labels[out])
+    for (shrinkage in classifier_choices$shrinkage) {
+      core <- classifier_core(rows[!out, , drop = FALSE], labels[!out], weights[!out], shrinkage)
+      evidence <- classifier_evidence(core, rows[out, , drop = FALSE])
+      parts <- list(
+        lapply(classifier_choices$temperature, linear_part, core = core, evidence = evidence),
+        lapply(classifier_choices$sharpness, vote_part, core = core, evidence = evidence)
+      )
+      for (k in which(choices$shrinkage == shrinkage)) {
+        share <- choices$vote_share[k]
+        prob <- (1 - share) * parts[[1L]][[match(choices$temperature[k], classifier_choices$temperature)]] +
+          share * parts[[2L]][[match(choices$sharpness[k], classifier_choices$sharpness)]]
+        predicted[out, k] <- max.col(prob, "first")
+        wrong <- predicted[out, k] != as.integer(labels[out])
+        loss[k] <- loss[k] + sum(weights[out] * (wrong + rowSums((prob - truth)^2) / 2))
+      }
+    }
+  }
+  best <- order(round(loss, 9L), abs(choices$vote_share - 0.5))[1L]
+  called <- class_indicators(factor_from_codes(predicted[, best], levels(labels)))
+  # A class too small to be cross-validated is presumed to be recognised.
+  confusion <- multiply(class_indicators(labels) * weights, called, cross = TRUE) +
+    diag(sum(weights^2), nlevels(labels))
+  c(choices[best, ], list(confusion = confusion / rowSums(confusion)))
+}
+
+# Probabilities under the source's class shares.
+classify <- function(classifier, rows) {
+  rows <- project(prepare(classifier$preparation, rows), classifier$axes)
+  evidence <- classifier_evidence(classifier, rows)
+  choice <- classifier$choice
+  (1 - choice$vote_share) * linear_part(classifier, evidence, choice$temperature) +
+    choice$vote_share * vote_part(classifier, evidence, choice$sharpness) + 1e-12
+}
+
+reweight_classes <- function(prob, ratio) {
+  prob <- prob * by_column(ratio, prob)
+  prob / rowSums(prob)
+}
+
+# How much likelier each class is in the target than in the source.
+share_ratio <- function(prob, task, confusion) {
+  if (is.null(task$target_shares)) {
+    return(unmixed_shares(prob, task, confusion) / task$shares)
+  }
+  ratio <- rep(1, ncol(prob))
+  for (step in 1:50) {
+    reached <- column_moments(reweight_classes(prob, ratio), task$b)$mean
+    ratio <- ratio * (task$target_shares + 1e-15) / reached
+    ratio <- pmax(ratio / max(ratio), 1e-30)
+  }
+  ratio
+}
+
+# The shares that best explain how often each class is predicted, given the cross-validated confusion
+# between classes (Lipton et al. 2018). Unlike a reweighting of the probabilities themselves, this
+# does not need them to be calibrated. Imaginary rows steady it, the more so the more errors there are.
+unmixed_shares <- function(prob, task, confusion) {
+  called <- class_totals(factor_from_codes(max.col(prob, "first"), levels(task$labels)), task$b)
+  errors <- 1 - sum(task$shares * diag(confusion))
+  imaginary <- (1 + 50 * errors^2) * 2 * ncol(prob) * sum(task$b^2)
+  shares <- task$shares
+  for (step in 1:30) {
+    explained <- shares * drop(confusion %*% (called / drop(shares %*% confusion)))
+    shares <- (explained + imaginary * task$shares) / (1 + imaginary)
+  }
+  shares
+}
+
+#' @export
+apply_model.ot_classifier_model <- function(model, rows, type, call) {
+  prob <- classify(model$classifier, move(model$to_source, rows))
+  from_class_probabilities(reweight_classes(prob, model$ratio), model, type)
+}
