@@ -3,6 +3,7 @@
 learned_map <- function(kernel, title, grid) {
   list(
     title = title,
+    dense = TRUE,
     parameters = map_parameters(kernel),
     defaults = function(pair, settings, call) {
       points <- c(pair[c("x", "y")], same_columns = TRUE)

@@ -63,11 +63,21 @@
 #'   \item{`target_shares`}{The target's class shares, as numbers named by class (a class that is
 #'     left out has none), or `"estimate"` for those that `"auto"` finds. The source is reweighted to
 #'     them.}
+#'   \item{`batch`}{The name of a column of `target`, or a vector, that splits it into batches. Each
+#'     is adapted on its own, with its own class shares, on the workers of a `future::plan()` if one
+#'     is set. `$batches` holds their fits and `$plan` their plans.}
 #'   \item{`outcome`}{`"class"` or `"numeric"`, to overrule the reading of `labels` below.}
 #'   \item{`na.action`}{`na.fail` (the default) or `na.omit`, for rows with missing predictors.}
 #'   \item{`control`}{Stopping rules, from [ot_control()]. A plan that misses its marginals is an
 #'     error.}
 #' }
+#'
+#' @section Size:
+#' The cost is stored if the data have more than 12 columns and it takes at most 2 GB and half the
+#' memory budget of [ot_threads()]. Otherwise it is computed as needed, so `"exact"` and
+#' `"sinkhorn"` run on all rows. Penalties, learned maps and `"jdot"` need whole matrices. Past 25
+#' million pairs, or the budget, they fit on a sample that keeps rare classes and does not depend on
+#' row order. `print()` then says so, and every row is still mapped.
 #'
 #' @section Data:
 #' Columns are matched by name, so the target may have them in another order and may have others,
@@ -87,7 +97,8 @@
 #' @param ... The method's parameters and the options below, by name.
 #' @param formula A formula such as `y ~ a + b`, `y ~ . - id` or, without labels, `~ a + b`.
 #' @return An `ot_adapt`: plain R data that [saveRDS()] can store. `$plan` is its [ot_plan], if the
-#'   method has one, and `$shares` is a one-row matrix of the class shares that it gives the target.
+#'   method has one, and `$shares` is a matrix of the target's class shares, with a row for each
+#'   batch.
 #' @references Courty, Flamary, Tuia and Rakotomamonjy (2017). Optimal transport for domain
 #'   adaptation. *IEEE TPAMI* 39(9). \doi{10.1109/TPAMI.2016.2615921}
 #' @examples
@@ -108,11 +119,14 @@ ot_adapt <- function(source, target, labels = NULL, method = "auto", ..., formul
   inputs <- match_inputs(call, written_call(sys.call(), parent.frame()), list(...), call)
   method <- find_method(inputs$method %||% formals(ot_adapt)$method, call)
   given <- inputs$dots
-  options <- data_options()
+  options <- c(data_options(), list(batch = setting(NULL)))
   settings <- settings_of(method)
   check_setting_names(given, c(names(settings), names(options)), method$name, call)
   settings <- resolve_settings(given, settings, call)
   domains <- read_domains(inputs, resolve_settings(given, options, call), call)
+  if (!is.null(domains$batch)) {
+    return(fit_batches(domains, method, settings, call))
+  }
   fit_pair(new_pair(domains, settings), method, settings, call)
 }
 
@@ -120,8 +134,13 @@ ot_adapt <- function(source, target, labels = NULL, method = "auto", ..., formul
 adapt_pair <- function(pair, method, settings, call) {
   shares_set <- !is.null(pair$target_shares)
   if (shares_set && !isTRUE(method$estimates_shares)) pair <- with_target_shares(pair, call)
-  settings <- complete_settings(method, pair, settings, call)
-  fit <- method$fit(pair, settings, call)
+  sample <- if (isTRUE(method$dense) || !is.null(settings[["penalty"]])) dense_sample(pair, call)
+  settings <- complete_settings(method, sample %||% pair, settings, call)
+  fit <- method$fit(sample %||% pair, settings, call)
+  if (!is.null(sample)) {
+    fit$moved <- move(fit$to$target, pair$x)
+    fit$notes <- c(fit$notes, sample_note(sample))
+  }
   if (!is.null(pair$labels) && (is.null(fit$model) || !is.null(settings$learner))) {
     fit$model <- train_learner(settings$learner, training_rows(fit$moved, pair), pair)
   }

@@ -24,7 +24,8 @@ ot_distance <- function(x, y, p = 2, a = NULL, b = NULL) {
 
 wasserstein <- function(x, y, p, a, b, call) {
   # A power of two near the extent of the data keeps powers in range, and rounds nothing.
-  unit <- 2^ceiling(log2(max(max(x, y) - min(x, y), 1e-300)))
+  ends <- unlist(lapply(list(x, y), function(points) cost_range(points)[c("min", "max")]))
+  unit <- 2^ceiling(log2(max(diff(range(ends)), 1e-300)))
   cost <- lazy_cost(x / unit, y / unit, if (p == 2) "sqeuclidean" else "euclidean")
   least_cost <- function(cost) solve_problem(new_problem(cost, a, b), NULL, ot_control(), call)
   if (p <= 2 && p == round(p)) {

@@ -5,9 +5,13 @@ read_domains <- function(inputs, options, call) {
   source <- as_table(inputs$source, "source", call)
   formula <- inputs$formula
   terms <- NULL
+  batch_column <- if (rlang::is_string(options$batch)) intersect(options$batch, colnames(inputs$target))
+  predictors <- setdiff(colnames(source), batch_column)
+  if (any(batch_column %in% colnames(source))) terms <- list(columns = predictors)
   if (!is.null(formula)) {
     if (!has_names(colnames(source))) fail("A formula needs column names in {.arg source}.", call)
     terms <- expand_formula(formula, colnames(source), call)
+    terms$columns <- setdiff(terms$columns, batch_column)
   }
   schema <- new_schema(source, terms, environment(formula), call)
   target <- as_table(inputs$target, "target", call, length(schema$widths))
@@ -31,6 +35,11 @@ read_domains <- function(inputs, options, call) {
   )
   if (!is.null(labels) && all(is.na(domains$labels) | domains$a == 0)) {
     fail("No usable row of {.arg source} has a label.", call)
+  }
+  if (!is.null(options$batch)) {
+    batch <- read_batch(options$batch, target, "target", call)[target_rows]
+    if (anyNA(batch)) fail("{.arg batch} is missing in row {some(target_rows[is.na(batch)])}.", call)
+    domains[c("batch", "batch_column")] <- list(droplevels(batch), batch_column)
   }
   domains$target_shares <- check_target_shares(options$target_shares, domains$labels, domains$a, call)
   domains

@@ -8,8 +8,11 @@ predict.ot_map <- function(object, newdata, ...) {
   check_dots_empty(..., call = call)
   check_made_by(object, "ot_map", "ot_map", "object", call)
   if (missing(newdata)) newdata <- object$x
-  new <- read_complete_rows(new_schema(object$x, NULL, NULL, call), newdata, call)
-  mapped <- move(object$mover, new$values)[new$places, , drop = FALSE]
+  schema <- new_schema(object$x, NULL, NULL, call)
+  mapped <- over_rows(
+    list(schema = schema), read_table(schema, newdata, call), "source", NULL, call,
+    function(fit, rows, values) move(object$mover, rows)
+  )
   colnames(mapped) <- colnames(object$y)
   if (is.matrix(newdata)) rownames(mapped) <- rownames(newdata)
   mapped

@@ -21,8 +21,8 @@
 #'    the target's soft labels. `shrinkage` (0.5) is the ridge, in mean eigenvalues.
 #' 3. The cost from a class to a target row combines the distances to the class's mean and to its
 #'    two nearest rows.
-#' 4. Relaxed transport, with `entropy` 0.3, serves every target row in full. The class shares are
-#'    only pulled toward the source's, by `marginal_penalty` (0.4).
+#' 4. Relaxed transport, with `entropy` 0.2, serves every target row in full. The class shares are
+#'    only pulled toward the source's, by `marginal_penalty` (0.2).
 #' 5. The soft labels are smoothed over the target's neighbour graph, sharpened and balanced again.
 #'
 #' A new row takes the labels of its nearest fitted rows. `$plan` goes from classes to target rows.

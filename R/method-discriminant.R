@@ -3,12 +3,12 @@ method_discriminant <- function() {
     title = "transport of classes in a learned metric",
     parameters = list(
       scale = scale_setting("overall"),
-      entropy = setting(0.3, check_number, above = 0),
-      marginal_penalty = setting(0.4, check_number, above = 0, infinite = TRUE),
+      entropy = setting(0.2, check_number, above = 0),
+      marginal_penalty = setting(0.2, check_number, above = 0, infinite = TRUE),
       shrinkage = setting(0.5, check_number, above = 0)
     ),
     estimates_shares = TRUE,
-    grid = function(settings) list(shrinkage = c(2, 0.5, 0.1), marginal_penalty = c(0.1, 0.4, 2)),
+    grid = function(settings) list(shrinkage = c(2, 0.5, 0.1), marginal_penalty = c(0.05, 0.2, 1)),
     fit = function(pair, settings, call) {
       class_labels(pair, "discriminant", call)
       task <- class_task(pair)

@@ -1,6 +1,7 @@
 method_group_lasso <- function() {
   list(
     title = "entropic transport with a group lasso on classes",
+    dense = TRUE,
     parameters = penalised_parameters(entropy = 0.05),
     # A group's norm falls as the root of the number of rows that share its mass.
     defaults = function(pair, settings, call) {

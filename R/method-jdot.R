@@ -1,6 +1,7 @@
 method_jdot <- function() {
   list(
     title = "transport of features and outcomes together",
+    dense = TRUE,
     parameters = list(entropy = setting(0, check_number, min = 0), eta = setting(1, check_number, min = 0)),
     grid = function(settings) list(entropy = c(0.2, 0), eta = c(0.3, 1, 3)),
     fit = fit_jdot
@@ -13,7 +14,6 @@ method_jdot <- function() {
 fit_jdot <- function(pair, settings, call) {
   if (is.null(pair$labels)) fail("Method {.val jdot} needs {.arg labels}.", call)
   check_class_masses(pair, call)
-  check_memory(3 * matrix_bytes(nrow(pair$x), nrow(pair$y)), "This method", "Use fewer rows.", call)
   pair <- with_cost(pair, call)
   feature_cost <- cost_matrix(pair$cost, call)
   outcome <- outcome_matrix(pair$labels)

@@ -1,6 +1,7 @@
 method_laplacian <- function() {
   list(
     title = "transport that keeps neighbours together",
+    dense = TRUE,
     parameters = c(penalised_parameters(entropy = 0.05), list(
       alpha = setting(0.5, check_number, min = 0, max = 1),
       k = setting(8, check_number, min = 1, whole = TRUE)

@@ -1,6 +1,7 @@
 method_lpl1 <- function() {
   list(
     title = "entropic transport with an Lp-L1 penalty on classes",
+    dense = TRUE,
     parameters = c(penalised_parameters(entropy = 0.1), list(
       p = setting(0.5, check_number, above = 0, max = 1),
       eps = setting(NULL, check_number, above = 0)

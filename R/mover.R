@@ -79,11 +79,18 @@ displacement_mover <- function(points, barycentres, weights, metric) {
 
 #' @export
 move.ot_displacement_mover <- function(mover, rows) {
+  displace(mover, displacement_anchors(mover, rows))
+}
+
+# Each row's nearest fitted row, and its offset from that.
+displacement_anchors <- function(mover, rows) {
   # Under the cosine, rows of one direction are tied, and a fitted row would not find itself.
   metric <- if (mover$metric == "manhattan") "manhattan" else "sqeuclidean"
   index <- nearest(mover$points, rows, metric)$index[, 1L]
-  mover$images[index, , drop = FALSE] + (rows - mover$points[index, , drop = FALSE])
+  list(index = index, offsets = rows - mover$points[index, , drop = FALSE], points = mover$points)
 }
+
+displace <- function(mover, anchors) mover$images[anchors$index, , drop = FALSE] + anchors$offsets
 
 # (x - from) (own I + the product of `factors`) + to.
 affine_mover <- function(from, to, own, factors) {

@@ -6,12 +6,15 @@
 #'
 #' @param x An `ot_adapt`.
 #' @param ... Graphical parameters for [plot.default()], such as `xlim` or `asp`.
+#' @param batch For a fit with batches, the one to draw; by default the first.
 #' @return `x`, invisibly.
 #' @examples
 #' set.seed(1)
 #' plot(ot_adapt(class ~ ., ot_moons(200), ot_moons(200, angle = 30)), asp = 1)
 #' @export
-plot.ot_adapt <- function(x, ...) {
+plot.ot_adapt <- function(x, ..., batch = NULL) {
+  whole <- x
+  x <- one_batch(whole, batch, environment())
   source <- thin(x$x, x$a, 2000L)$rows
   target <- x$y[thin(x$y, x$b, 2000L)$rows, , drop = FALSE]
   sets <- list(
@@ -35,7 +38,7 @@ plot.ot_adapt <- function(x, ...) {
     graphics::points(view$points[[stage]], pch = 16L, cex = 0.7, col = colour(x$labels[source]))
   }
   draw_legend(x$labels, colour)
-  invisible(x)
+  invisible(whole)
 }
 
 empty_panel <- function(points, axes, title, ...) {

@@ -9,6 +9,9 @@
 #' @param type `"class"` or `"prob"` for classes, and `"numeric"` for a numeric outcome. The default
 #'   follows the labels.
 #' @param ... Must be empty.
+#' @param batch For a fit with batches: the name of a column of `newdata` (by default, the one that
+#'   the fit used), a batch for each row, or one for all. A batch that the fit has not seen is an
+#'   error.
 #' @return A factor, a matrix with a column for each class, or a numeric vector, with an entry for
 #'   each row. It is `NA` where a predictor is missing or infinite.
 #' @examples
@@ -17,7 +20,7 @@
 #' predict(fit, ot_moons(4, angle = 20))
 #' predict(fit, c(x1 = 0, x2 = 1), type = "prob")
 #' @export
-predict.ot_adapt <- function(object, newdata, type = NULL, ...) {
+predict.ot_adapt <- function(object, newdata, type = NULL, ..., batch = NULL) {
   call <- environment()
   check_dots_empty(..., call = call)
   check_made_by(object, "ot_adapt", "ot_adapt", "object", call)
@@ -26,12 +29,13 @@ predict.ot_adapt <- function(object, newdata, type = NULL, ...) {
   }
   types <- if (is.factor(object$labels)) c("class", "prob") else "numeric"
   type <- check_choice(type %||% types[1L], types, "type", call)
-  new <- if (missing(newdata)) fitted_rows(object, "target") else read_rows(
-    object, newdata, "target", call
-  )
-  result <- apply_model(object$model, new$rows, type, call)
-  if (type == "prob") result[new$places, , drop = FALSE] else unname(result[new$places])
+  table <- if (!missing(newdata)) read_table(object$schema, newdata, call)
+  over_rows(object, table, "target", batch, call, function(fit, rows, values) {
+    unname_rows(apply_model(fit$model, rows, type, call))
+  })
 }
+
+unname_rows <- function(x) if (is.matrix(x)) `rownames<-`(x, NULL) else unname(x)
 
 #' Move rows from one domain to the other
 #'
@@ -45,6 +49,7 @@ predict.ot_adapt <- function(object, newdata, type = NULL, ...) {
 #' @param to `"source"` to move target rows into the source, or `"target"` for the reverse.
 #' @param fraction A number from 0 to 1: how far along the straight line each row goes.
 #' @param ... Must be empty.
+#' @inheritParams predict.ot_adapt
 #' @return `newdata`, with its plain numeric predictors moved, in their own names and units, and
 #'   every other column as it was. They are `NA` in a row where a predictor is missing or infinite.
 #' @examples
@@ -53,7 +58,7 @@ predict.ot_adapt <- function(object, newdata, type = NULL, ...) {
 #' fit <- ot_adapt(~ . - Species, lab, other_lab, method = "exact", scale = "domain")
 #' head(ot_transform(fit, other_lab, to = "source"))
 #' @export
-ot_transform <- function(fit, newdata, to, fraction = 1, ...) {
+ot_transform <- function(fit, newdata, to, fraction = 1, ..., batch = NULL) {
   call <- environment()
   check_dots_empty(..., call = call)
   if (inherits(fit, "ot_tune")) fit <- fit$fit
@@ -64,43 +69,65 @@ ot_transform <- function(fit, newdata, to, fraction = 1, ...) {
   to <- check_choice(to, c("source", "target"), "to", call)
   from <- setdiff(c("source", "target"), to)
   fraction <- check_number(fraction, "fraction", call, min = 0, max = 1)
-  new <- if (missing(newdata)) fitted_rows(fit, from) else read_rows(fit, newdata, from, call)
-
-  moved <- undo_scaling(move(fit$to[[to]], new$rows), fit$scaling[[to]])
-  if (fraction < 1) {
-    moved <- fraction * moved + (1 - fraction) * (
-      new$values %||% undo_scaling(new$rows, fit$scaling[[from]])
-    )
-  }
-  if (anyNA(new$places) || length(new$places) == 0L) moved <- moved[new$places, , drop = FALSE]
+  table <- if (!missing(newdata)) read_table(fit$schema, newdata, call)
+  moved <- over_rows(fit, table, from, batch, call, function(fit, rows, values) {
+    moved <- undo_scaling(move(fit$to[[to]], rows), fit$scaling[[to]])
+    if (fraction == 1) {
+      return(moved)
+    }
+    fraction * moved + (1 - fraction) * (values %||% undo_scaling(rows, fit$scaling[[from]]))
+  })
   if (missing(newdata)) {
     return(decode(fit$schema, moved))
   }
-  result <- replace_numbers(fit$schema, new$table, moved, "newdata", call)
+  result <- replace_numbers(fit$schema, table, moved, "newdata", call)
   if (is.null(dim(newdata))) stats::setNames(c(result), names(newdata)) else result
 }
 
-# `rows` are the complete rows, scaled, and `places` says where each row is among them.
-fitted_rows <- function(fit, domain) {
-  list(rows = if (domain == "source") fit$x else fit$y, places = fit[[paste0(domain, "_places")]])
+read_table <- function(schema, newdata, call) {
+  if (identical(nrow(newdata), 0L)) newdata else as_table(newdata, "newdata", call, length(schema$widths))
 }
 
-read_rows <- function(fit, newdata, domain, call) {
-  new <- read_complete_rows(fit$schema, newdata, call)
-  c(new, list(rows = apply_scaling(new$values, fit$scaling[[domain]])))
+# Calls `apply(fit, scaled rows, unscaled rows)` on the complete rows of each batch, a chunk at a
+# time, and puts the results in the order of the rows. A null `table` stands for the fitted rows.
+over_rows <- function(fit, table, domain, batch, call, apply) {
+  fits <- fit$batches %||% list(fit)
+  if (is.null(table)) {
+    return(over_fitted_rows(fit, domain, batch, call, apply))
+  }
+  values <- encode(fit$schema, table, "newdata", call)
+  number <- replace(batch_numbers(fit, batch, table, call), incomplete_rows(values), NA)
+  chunk <- (seq_along(number) - 1L) %/% max(2000L, 1000000L %/% (ncol(values) + nlevels(fit$labels)))
+  groups <- unname(split(seq_along(number), number + length(fits) * chunk))
+  run <- function(fit, values) {
+    apply(fit, apply_scaling(check_finite(values, "newdata", call), fit$scaling[[domain]]), values)
+  }
+  results <- lapply(groups, function(rows) run(fits[[number[rows[1L]]]], take_rows(values, rows)))
+  # With no complete row, a stand-in gives a result of the right kind.
+  if (length(groups) == 0L) results <- list(run(fits[[1L]], matrix(0, 1L, ncol(values))))
+  in_row_order(results, replace(number, unlist(groups), seq_len(sum(lengths(groups)))))
 }
 
-read_complete_rows <- function(schema, newdata, call) {
-  empty <- identical(nrow(newdata), 0L)
-  table <- if (empty) newdata else as_table(newdata, "newdata", call, length(schema$widths))
-  values <- encode(schema, table, "newdata", call)
-  complete <- seq_len(nrow(values))
-  incomplete <- incomplete_rows(values)
-  if (length(incomplete) > 0L) complete <- complete[-incomplete]
-  places <- rep(NA_integer_, nrow(values))
-  places[complete] <- seq_along(complete)
-  # With no complete row, one stand-in lets the models give a result of the right kind.
-  values <- if (length(complete) > 0L) take_rows(values, complete) else matrix(0, 1L, ncol(values))
-  check_finite(values, "newdata", call)
-  list(table = table, values = values, places = places)
+over_fitted_rows <- function(fit, domain, batch, call, apply) {
+  if (domain == "source") {
+    fit <- one_batch(fit, batch, call)
+    return(in_row_order(list(apply(fit, fit$x, NULL)), fit$source_places))
+  }
+  if (!is.null(batch)) fail("{.arg batch} needs {.arg newdata}.", call)
+  results <- lapply(unname(fit$batches) %||% list(fit), function(fit) apply(fit, fit$y, NULL))
+  places <- fit$target_places
+  in_row_order(results, if (is.null(fit$batches)) places else order(order(fit[["batch"]]))[places])
+}
+
+# `places` says where each row is among the stacked results.
+in_row_order <- function(results, places) {
+  stacked <- if (length(results) == 1L) {
+    results[[1L]]
+  } else {
+    do.call(if (is.matrix(results[[1L]])) rbind else c, results)
+  }
+  if (identical(places, seq_len(NROW(stacked)))) {
+    return(stacked)
+  }
+  if (is.matrix(stacked)) stacked[places, , drop = FALSE] else stacked[places]
 }

@@ -78,6 +78,7 @@ check_setting_names <- function(given, known, method, call) {
 #   defaults    optionally, function(pair, settings, call): those that depend on the data
 #   grid        optionally, function(settings): values for ot_tune(), given those defaults
 #   estimates_shares  TRUE if `fit` reads `pair$target_shares` itself
+#   dense       TRUE if it holds whole plan matrices, so that large data must be sampled
 #   fit         function(pair, settings, call), which returns what new_adaptation() does
 find_method <- function(name, call) {
   method <- if (rlang::is_string(name)) get0(paste0("method_", name), topenv(), inherits = FALSE)

@@ -60,9 +60,7 @@ adapt_by_classes <- function(pair, labelling, task) {
   model$levels <- task$levels
   all_shares <- replace(stats::setNames(numeric(length(task$levels)), task$levels), model$places, shares)
   thinned <- nrow(task$x) < nrow(task$all_source$x) || nrow(task$y) < sum(pair$b > 0)
-  adaptation$notes <- c(labelling$notes, adaptation$notes, if (thinned) {
-    sprintf("Fitted on a sample of %d source and %d target rows.", nrow(task$x), nrow(task$y))
-  })
+  adaptation$notes <- c(labelling$notes, adaptation$notes, if (thinned) sample_note(task))
   adaptation[c("model", "shares", "plan")] <- list(model, all_shares, labelling$plan)
   adaptation
 }
@@ -88,8 +86,9 @@ with_target_shares <- function(pair, call) {
   shares <- pair$target_shares
   if (is.character(shares)) {
     task <- class_task(pair)
-    shares <- numeric(nlevels(pair$labels))
-    shares[match(levels(task$labels), task$levels)] <- colSums(label_automatically(task, call)$prob * task$b)
+    # Counting the likeliest classes gives a missing one no weight at all.
+    likeliest <- levels(task$labels)[max.col(label_automatically(task, call)$prob, "first")]
+    shares <- class_shares(factor(likeliest, task$levels), task$b)
   }
   pair$a <- share_weights(pair$labels, pair$a, shares)
   pair

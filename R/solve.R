@@ -21,6 +21,10 @@
 #' the last, until the gap proves the objective close to the optimum. It needs up to four matrices
 #' of the size of the cost, lazy or not.
 #'
+#' Under a lazy cost, both solvers need memory in proportion to the number of rows and columns, plus
+#' at most 270 MB for an entropic plan. A problem may have up to 1e12 pairs; [ot_threads()] describes
+#' the memory budget.
+#'
 #' @param cost A numeric matrix, or a lazy cost from [ot_cost()]. `Inf` forbids a pair.
 #' @param a,b Non-negative numeric weights for the rows and the columns of `cost`, uniform by
 #'   default. With hard marginals each is normalised to sum to 1, so counts will do; if
@@ -106,9 +110,22 @@ solve_problem <- function(problem, init, control, call) {
   if (problem$entropy == 0 && any(is.finite(problem$marginal_penalty))) {
     fail("A finite {.arg marginal_penalty} needs {.code entropy > 0}.", call)
   }
+  check_size(dim(problem$cost), call)
   solver <- if (problem$entropy == 0) solve_exact else solve_entropic
   if (isTRUE(problem$penalty$eta > 0)) solver <- solve_penalised
   warn_if_short(solver(problem, init, control, call))
+}
+
+# Every pair is priced several times, so beyond this a solve would take many hours.
+most_pairs <- 1e12
+
+check_size <- function(size, call) {
+  what <- sprintf("A %d x %d problem", size[1L], size[2L])
+  way_out <- "Fit on fewer rows. {.fn ot_transform} and {.fn predict} then take any number."
+  if (prod(size) > most_pairs) {
+    fail(c("{what} is past the limit of {most_pairs} pairs.", i = way_out), call, "memory")
+  }
+  if (sum(size) > 1000) check_memory(1200 * sum(size), what, way_out, call)
 }
 
 warn_if_short <- function(plan) {
@@ -125,26 +142,30 @@ warn_if_short <- function(plan) {
 solve_exact <- function(problem, init, control, call) {
   vertex <- length(init$support$mass) <= sum(dim(problem$cost))
   start <- if (!is.null(init)) c(list(g = init$potentials$target), if (vertex) init$support)
-  found <- .Call(
-    ffi_solve_exact,
-    c(problem, list(init = start, max_iter = iteration_limit(control, Inf))),
-    progress_bar("Exact transport")
-  )
+  found <- in_spatial_order(problem, start, function(problem, start) {
+    .Call(
+      ffi_solve_exact, c(problem, list(init = start, max_iter = iteration_limit(control, Inf))),
+      progress_bar("Exact transport")
+    )
+  })
   check_status(found$status, problem, call)
   new_plan(found, problem, support = found[c("source", "target", "mass")])
 }
 
 solve_entropic <- function(problem, init, control, call) {
-  found <- .Call(
-    ffi_solve_entropic,
-    c(problem, list(
-      init = list(f = init$potentials$source),
-      tol_marginal = control$tol_marginal,
-      max_iter = iteration_limit(control, 20000),
-      capacity = kernel_capacity(problem$cost, call)
-    )),
-    progress_bar("Entropic transport")
-  )
+  capacity <- kernel_capacity(problem$cost, call)
+  # A plan too large to store is dear to iterate on, so it starts from a coarser one.
+  sinkhorn <- function(problem, start, tolerance = control$tol_marginal) {
+    too_large <- prod(dim(problem$cost)) > capacity && ncol(problem$cost) >= 2000L
+    if (is.null(start) && too_large && inherits(problem$cost, "ot_lazy_cost")) {
+      start <- sinkhorn(with_fewer_columns(problem), NULL, 1e-3)["f"]
+    }
+    .Call(ffi_solve_entropic, c(problem, list(
+      init = start, tol_marginal = tolerance, max_iter = iteration_limit(control, 20000),
+      capacity = capacity
+    )), progress_bar("Entropic transport"))
+  }
+  found <- in_spatial_order(problem, if (!is.null(init)) list(f = init$potentials$source), sinkhorn)
   check_status(found$status, problem, call)
   new_plan(found, problem, gibbs = list(
     cost = problem$cost,

@@ -3,15 +3,26 @@ print.ot_adapt <- function(x, ...) {
   print_fields(sprintf("<ot_adapt> %s (\"%s\")", x$title, x$method), c(
     Source = describe_rows(x$source_places),
     Target = describe_rows(x$target_places),
+    Batches = if (!is.null(x$batches)) some(names(x$batches)),
     Columns = describe_columns(x$schema),
     Labels = describe_labels(x$labels),
     Learner = x$model$name,
     Settings = describe_settings(x$settings)
   ))
   forced <- x$forces_shares && is.factor(x$labels)
-  notes <- c(x$notes, if (forced) "This method forces the source's class shares on the target.")
+  notes <- c(x$notes, batch_notes(x$batches), if (forced) "This method forces the source's class shares on the target.")
   writeLines(strwrap(notes, width = getOption("width") - 2L, indent = 2L, exdent = 2L))
   invisible(x)
+}
+
+batch_notes <- function(fits, most = 3L) {
+  notes <- vapply(fits, function(fit) paste(fit$notes, collapse = " "), character(1L))
+  if (any(nzchar(notes))) {
+    c(
+      utils::head(paste0(names(fits), ": ", notes), most),
+      if (length(fits) > most) "`$batches` holds the other fits, which print their own notes."
+    )
+  }
 }
 
 describe_settings <- function(settings) {
@@ -49,6 +60,8 @@ describe_labels <- function(labels) {
 #'
 #' @param object An `ot_adapt`.
 #' @param ... Must be empty.
+#' @param batch For a fit with batches, the one whose distance and spread are measured; by default
+#'   the first.
 #' @return A `summary.ot_adapt`, a list of:
 #' * `distance`: the 2-Wasserstein distance to the target `before` and `after` the source is moved,
 #'   in scaled units, on at most 1000 rows of each. Two samples of one distribution are some
@@ -60,18 +73,21 @@ describe_labels <- function(labels) {
 #' set.seed(1)
 #' summary(ot_adapt(class ~ ., ot_moons(100), ot_moons(100, angle = 20)))
 #' @export
-summary.ot_adapt <- function(object, ...) {
+summary.ot_adapt <- function(object, ..., batch = NULL) {
   call <- environment()
   check_dots_empty(..., call = call)
+  whole <- object
+  object <- one_batch(whole, batch, call)
   distance <- function(x) sample_distance(x, object$a, object$y, object$b, 1000L, call)
   variance <- function(x, weights) sum(column_moments(x, weights)$variance)
   structure(
     list(
-      fit = object,
+      fit = whole,
+      batch = if (!is.null(whole$batches)) as.character(batch %||% names(whole$batches)[1L]),
       distance = c(before = distance(unmoved_source(object)), after = distance(object$moved)),
       spread = sqrt(variance(object$moved, object$a) / variance(object$y, object$b)),
       shares = if (is.factor(object$labels)) {
-        rbind(source = class_shares(object$labels, object$a), object$shares)
+        rbind(source = class_shares(object$labels, object$a), whole$shares)
       }
     ),
     class = "summary.ot_adapt"
@@ -86,7 +102,7 @@ unmoved_source <- function(fit) {
 #' @export
 print.summary.ot_adapt <- function(x, ...) {
   print(x$fit)
-  print_fields("\nMoved source against target", c(
+  print_fields(paste("\nMoved source against", if (is.null(x$batch)) "target" else paste("batch", x$batch)), c(
     Distance = paste(signif(x$distance, 3L), names(x$distance), collapse = ", "),
     Spread = paste(signif(x$spread, 3L), "times the target's")
   ))

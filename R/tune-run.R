@@ -55,11 +55,17 @@ new_split <- function(domains, held_out, truth, candidates, call) {
   if (!all(vapply(candidates, `[[`, character(1L), "method") %in% c("none", "gaussian", "auto", "discriminant"))) {
     pair <- with_cost(pair, call)
   }
+  probe <- thin(pair$y, pair$b, 150L)
+  probe$x <- pair$y[probe$rows, , drop = FALSE]
+  probe$spread <- or_one(sqrt(sum(column_moments(pair$y, pair$b)$variance)))
   if (length(held) == 0L) {
-    return(list(pair = pair, labels = truth, weights = pair$b))
+    return(list(pair = pair, probe = probe, labels = truth, weights = pair$b))
   }
   rows <- apply_scaling(domains$x[held, , drop = FALSE], pair$scaling$source)
-  list(pair = pair, rows = rows, labels = domains$labels[held], weights = normalise(domains$a[held]))
+  list(
+    pair = pair, probe = probe, rows = rows, labels = domains$labels[held], weights = normalise(domains$a[held]),
+    anchors = displacement_anchors(list(points = pair$x, metric = pair$metric), rows)
+  )
 }
 
 run_chain <- function(candidates, split) {
@@ -71,7 +77,7 @@ run_chain <- function(candidates, split) {
           score_candidate(candidate, pair, split),
           classes = "otadapt_warning_convergence"
         )
-        pair$init <<- trial$plan
+        pair$init <<- if (identical(dim(trial$plan), dim(pair[["cost"]]))) trial$plan
         trial[outcome_columns]
       },
       error = function(error) {
@@ -96,15 +102,16 @@ score_candidate <- function(candidate, pair, split) {
   moved <- fit$moved
   weights <- pair$a
   if (!is.null(split$rows)) {
-    moved <- move(fit$to$target, split$rows)
+    mover <- fit$to$target
+    anchored <- inherits(mover, "ot_displacement_mover") && identical(mover$points, split$anchors$points)
+    moved <- if (anchored) displace(mover, split$anchors) else move(mover, split$rows)
     weights <- split$weights
     reverse <- train_learner(settings$learner, labelled_rows(pair$y, predicted, pair$b), pair)
     predicted <- apply_model(reverse, moved, type, NULL)
   }
   list(
     score = agreement(predicted, split$labels, split$weights),
-    distance = sample_distance(moved, weights, pair$y, pair$b, 300L, NULL) /
-      or_one(sqrt(sum(column_moments(pair$y, pair$b)$variance))),
+    distance = sample_distance(moved, weights, split$probe$x, split$probe$weights, 150L, NULL) / split$probe$spread,
     converged = !isFALSE(fit$plan$converged), error = NA_character_, plan = fit$plan
   )
 }

@@ -20,7 +20,8 @@ labels the fit can only transform.}
 }
 \value{
 An \code{ot_adapt}: plain R data that \code{\link[=saveRDS]{saveRDS()}} can store. \verb{$plan} is its \link{ot_plan}, if the
-method has one, and \verb{$shares} is a one-row matrix of the class shares that it gives the target.
+method has one, and \verb{$shares} is a matrix of the target's class shares, with a row for each
+batch.
 }
 \description{
 Learns how the rows of a \code{source} domain correspond to those of a \code{target} domain. The fit then
@@ -91,11 +92,23 @@ help to train the learner, and pairs of different known classes get no mass.}
 \item{\code{target_shares}}{The target's class shares, as numbers named by class (a class that is
 left out has none), or \code{"estimate"} for those that \code{"auto"} finds. The source is reweighted to
 them.}
+\item{\code{batch}}{The name of a column of \code{target}, or a vector, that splits it into batches. Each
+is adapted on its own, with its own class shares, on the workers of a \code{future::plan()} if one
+is set. \verb{$batches} holds their fits and \verb{$plan} their plans.}
 \item{\code{outcome}}{\code{"class"} or \code{"numeric"}, to overrule the reading of \code{labels} below.}
 \item{\code{na.action}}{\code{na.fail} (the default) or \code{na.omit}, for rows with missing predictors.}
 \item{\code{control}}{Stopping rules, from \code{\link[=ot_control]{ot_control()}}. A plan that misses its marginals is an
 error.}
 }
+}
+
+\section{Size}{
+
+The cost is stored if the data have more than 12 columns and it takes at most 2 GB and half the
+memory budget of \code{\link[=ot_threads]{ot_threads()}}. Otherwise it is computed as needed, so \code{"exact"} and
+\code{"sinkhorn"} run on all rows. Penalties, learned maps and \code{"jdot"} need whole matrices. Past 25
+million pairs, or the budget, they fit on a sample that keeps rare classes and does not depend on
+row order. \code{print()} then says so, and every row is still mapped.
 }
 
 \section{Data}{

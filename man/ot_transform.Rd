@@ -4,7 +4,7 @@
 \alias{ot_transform}
 \title{Move rows from one domain to the other}
 \usage{
-ot_transform(fit, newdata, to, fraction = 1, ...)
+ot_transform(fit, newdata, to, fraction = 1, ..., batch = NULL)
 }
 \arguments{
 \item{fit}{An \code{ot_adapt}, or an \code{ot_tune}.}
@@ -17,6 +17,10 @@ for one row. By default, the numeric predictors of that domain's rows in the fit
 \item{fraction}{A number from 0 to 1: how far along the straight line each row goes.}
 
 \item{...}{Must be empty.}
+
+\item{batch}{For a fit with batches: the name of a column of \code{newdata} (by default, the one that
+the fit used), a batch for each row, or one for all. A batch that the fit has not seen is an
+error.}
 }
 \value{
 \code{newdata}, with its plain numeric predictors moved, in their own names and units, and

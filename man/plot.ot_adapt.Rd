@@ -4,12 +4,14 @@
 \alias{plot.ot_adapt}
 \title{Plot a fit}
 \usage{
-\method{plot}{ot_adapt}(x, ...)
+\method{plot}{ot_adapt}(x, ..., batch = NULL)
 }
 \arguments{
 \item{x}{An \code{ot_adapt}.}
 
 \item{...}{Graphical parameters for \code{\link[=plot.default]{plot.default()}}, such as \code{xlim} or \code{asp}.}
+
+\item{batch}{For a fit with batches, the one to draw; by default the first.}
 }
 \value{
 \code{x}, invisibly.

@@ -4,7 +4,7 @@
 \alias{predict.ot_adapt}
 \title{Predict labels in the target domain}
 \usage{
-\method{predict}{ot_adapt}(object, newdata, type = NULL, ...)
+\method{predict}{ot_adapt}(object, newdata, type = NULL, ..., batch = NULL)
 }
 \arguments{
 \item{object}{An \code{ot_adapt} that was fitted with labels.}
@@ -16,6 +16,10 @@ default, the target rows of the fit.}
 follows the labels.}
 
 \item{...}{Must be empty.}
+
+\item{batch}{For a fit with batches: the name of a column of \code{newdata} (by default, the one that
+the fit used), a batch for each row, or one for all. A batch that the fit has not seen is an
+error.}
 }
 \value{
 A factor, a matrix with a column for each class, or a numeric vector, with an entry for

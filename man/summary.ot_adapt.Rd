@@ -4,12 +4,15 @@
 \alias{summary.ot_adapt}
 \title{Diagnostics of a fit}
 \usage{
-\method{summary}{ot_adapt}(object, ...)
+\method{summary}{ot_adapt}(object, ..., batch = NULL)
 }
 \arguments{
 \item{object}{An \code{ot_adapt}.}
 
 \item{...}{Must be empty.}
+
+\item{batch}{For a fit with batches, the one whose distance and spread are measured; by default
+the first.}
 }
 \value{
 A \code{summary.ot_adapt}, a list of:

@@ -64,6 +64,16 @@ def tune(x, y, labels, folds, entropy, eta):
     return {f"plan{k + 1}": plan for k, plan in enumerate(plans)}
 
 
+def lpl1_fit(x, y, labels):
+    ot.da.SinkhornLpl1Transport().fit(Xs=x, ys=labels.astype(int), Xt=y)
+    return {}
+
+
+def exact_from_points(x, y):
+    cost = ot.dist(x, y)
+    return {"cost": ot.emd2(*uniform(cost), cost, numItermax=2**62)}
+
+
 def read(path):
     numbers = np.fromfile(path)
     values = numbers[2:].reshape(int(numbers[1]), int(numbers[0])).T

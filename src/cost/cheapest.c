@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "kd-tree.h"
+
 typedef struct {
   int n;
   cheapest_query query;
@@ -29,6 +31,10 @@ static double insert(candidate *list, int length, candidate entry) {
   }
   list[place] = entry;
   return list[length - 1].reduced;
+}
+
+double candidate_offer(candidate *list, int length, candidate entry) {
+  return precedes(entry, list[length - 1]) ? insert(list, length, entry) : list[length - 1].reduced;
 }
 
 static void scan_rows(const cheapest_job *job, int slice, const double *column, int j, int from,
@@ -71,18 +77,37 @@ static void merge_slices(candidate_lists rows, int n, int slices) {
   }
 }
 
+// A box bounds a reduced cost less sharply than a plain distance, so potentials need fewer
+// dimensions for a tree to pay.
+static bool tree_pays(const cost_geometry *geometry, bool has_potentials) {
+  if (geometry == NULL || geometry->function == PAIR_PRODUCT || geometry->y.count < 256) {
+    return false;
+  }
+  return geometry->x.count >= ldexp(has_potentials ? 1024 : 128, geometry->x.dim);
+}
+
 cheapest_lists cost_cheapest(host *h, const cost *c, cheapest_query query) {
-  const int slices = cost_threads(c);
+  const cost_geometry *geometry = geometry_of(c);
+  const bool by_tree = tree_pays(geometry, query.f != NULL);
+  const int slices = by_tree ? 1 : cost_threads(c);
   const cheapest_lists lists = {empty_lists(h, (size_t)slices * c->n, query.per_row, query.bound),
                                 empty_lists(h, (size_t)c->m, query.per_column, query.bound)};
   const scratch_block *mark = h->scratch;
   query.f = query.f == NULL ? ZEROS(h, double, c->n) : COPY(h, double, query.f, c->n);
   query.g = query.g == NULL ? ZEROS(h, double, c->m) : query.g;
-  const double row_bound = query.per_row > 0 ? query.bound : -INFINITY;
-  cheapest_job job = {c->n, query, lists,
-                      scratch_filled(h, (size_t)slices * padded(c->n), row_bound)};
-  cost_scan(h, c, slices, 2, scan_columns, &job);
-  merge_slices(lists.rows, c->n, slices);
+  if (by_tree) {
+    kd_cheapest(h, *geometry, query.f, query.g, query.spread_ties, lists.columns);
+    if (query.per_row > 0) {
+      const cost_geometry turned = {geometry->y, geometry->x, geometry->function, geometry->factor};
+      kd_cheapest(h, turned, query.g, query.f, query.spread_ties, lists.rows);
+    }
+  } else {
+    const double row_bound = query.per_row > 0 ? query.bound : -INFINITY;
+    cheapest_job job = {c->n, query, lists,
+                        scratch_filled(h, (size_t)slices * padded(c->n), row_bound)};
+    cost_scan(h, c, slices, 2, scan_columns, &job);
+    merge_slices(lists.rows, c->n, slices);
+  }
   scratch_release(h, mark);
   return lists;
 }

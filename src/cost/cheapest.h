@@ -16,6 +16,9 @@ typedef struct {
   int length;
 } candidate_lists;
 
+// Adds `entry` if it beats the last of the list, and returns the reduced cost to beat from now on.
+double candidate_offer(candidate *list, int length, candidate entry);
+
 typedef struct {
   const double *f, *g;     // Null stands for zeros
   double bound;            // Only reduced costs below this are kept

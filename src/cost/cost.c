@@ -58,13 +58,11 @@ const cost *cost_dense(host *h, const double *values, int n, int m) {
 
 typedef struct {
   cost base;
-  packed_points x, y;
-  pair_function function;
-  double factor;
+  cost_geometry geometry;
 } point_cost;
 
 static const double *point_tile(const cost *self, int first, int count, double *buffer) {
-  const point_cost *points = (const point_cost *)self;
+  const cost_geometry *points = geometry_of(self);
   simd->tile(&(tile_job){.x = &points->x,
                          .y = &points->y,
                          .function = points->function,
@@ -77,9 +75,13 @@ static const double *point_tile(const cost *self, int first, int count, double *
   return buffer;
 }
 
+const cost_geometry *geometry_of(const cost *c) {
+  return c->tile == point_tile ? &((const point_cost *)c)->geometry : NULL;
+}
+
 static const cost *point_subset(host *h, const cost *self, const int *rows, int n,
                                 const int *columns, int m) {
-  const point_cost *points = (const point_cost *)self;
+  const cost_geometry *points = geometry_of(self);
   return cost_between(h, points_subset(h, &points->x, rows, n),
                       points_subset(h, &points->y, columns, m), points->function, points->factor);
 }
@@ -88,7 +90,7 @@ const cost *cost_between(host *h, packed_points x, packed_points y, pair_functio
                          double factor) {
   const cost base = {x.count,    y.count,     tile_width(x.count, x.dim), 1 + x.dim / 4.0, false,
                      point_tile, point_subset};
-  const point_cost points = {base, x, y, function, factor};
+  const point_cost points = {base, {x, y, function, factor}};
   return &COPY(h, point_cost, &points, 1)->base;
 }
 

@@ -22,6 +22,16 @@ struct cost {
 const cost *cost_dense(host *h, const double *values, int n, int m);
 const cost *cost_between(host *h, packed_points x, packed_points y, pair_function function,
                          double factor);
+// What a cost between points is made of.
+typedef struct {
+  packed_points x, y;
+  pair_function function;
+  double factor;
+} cost_geometry;
+
+// Null for any other kind of cost.
+const cost_geometry *geometry_of(const cost *c);
+
 // Forbids the pairs whose classes are both known (above 0) and differ.
 const cost *cost_with_classes(host *h, const cost *base, const int *row_class,
                               const int *column_class);

@@ -26,28 +26,49 @@ packed_points points_alloc(host *h, int count, int dim) {
   return (packed_points){NEW(h, double, (size_t)strip_count(count) * BLOCK * dim), count, dim};
 }
 
-void points_fill(packed_points *into, point_view from) {
-  into->count = from.count;
-  for (int strip = 0; strip < strip_count(from.count); strip++) {
-    const int first = strip * BLOCK, count = min_int(BLOCK, from.count - first);
-    double *to = first_coordinate(into, first);
-    for (int k = 0; k < from.dim; k++, to += BLOCK) {
-      const size_t at = first * from.point_step + k * from.coordinate_step;
-      if (count == BLOCK && from.point_step == 1) {
-        memcpy(to, from.values + at, BLOCK * sizeof(double));
-        continue;
-      }
-      for (int i = 0; i < BLOCK; i++) {
-        to[i] = i < count ? from.values[at + i * from.point_step] : 0;
+static void fill_strips(const packed_points *into, point_view from, int first_strip, int end_strip) {
+  // Coordinates go in runs, so that both sides of the copy use whole cache lines.
+  for (int run = 0; run < from.dim; run += BLOCK) {
+    for (int strip = first_strip; strip < end_strip; strip++) {
+      const int first = strip * BLOCK, count = min_int(BLOCK, from.count - first);
+      double *to = first_coordinate(into, first) + (size_t)run * BLOCK;
+      for (int k = run; k < min_int(from.dim, run + BLOCK); k++, to += BLOCK) {
+        const size_t at = first * from.point_step + k * from.coordinate_step;
+        if (count == BLOCK && from.point_step == 1) {
+          memcpy(to, from.values + at, BLOCK * sizeof(double));
+          continue;
+        }
+        for (int i = 0; i < BLOCK; i++) {
+          to[i] = i < count ? from.values[at + i * from.point_step] : 0;
+        }
       }
     }
   }
 }
 
+void points_fill(packed_points *into, point_view from) {
+  into->count = from.count;
+  fill_strips(into, from, 0, strip_count(from.count));
+}
+
+typedef struct {
+  packed_points into;
+  point_view from;
+} pack_job;
+
+static void pack_strips(void *context, int item, int thread) {
+  (void)thread;
+  const pack_job *job = context;
+  fill_strips(&job->into, job->from, item * BLOCK, min_int((item + 1) * BLOCK, strip_count(job->from.count)));
+}
+
 packed_points points_pack(host *h, point_view from) {
-  packed_points points = points_alloc(h, from.count, from.dim);
-  points_fill(&points, from);
-  return points;
+  pack_job job = {points_alloc(h, from.count, from.dim), from};
+  const bool single_pass = h->single_pass;
+  h->single_pass = false;
+  parallel_each(h, divide_up(strip_count(from.count), BLOCK), (double)BLOCK * BLOCK * from.dim, pack_strips, &job);
+  h->single_pass = single_pass;
+  return job.into;
 }
 
 packed_points points_subset(host *h, const packed_points *from, const int *index, int count) {
@@ -55,7 +76,7 @@ packed_points points_subset(host *h, const packed_points *from, const int *index
   for (int i = 0; i < strip_count(count) * BLOCK; i++) {
     double *to = first_coordinate(&subset, i);
     for (size_t k = 0; k < (size_t)from->dim * BLOCK; k += BLOCK) {
-      to[k] = i < count ? first_coordinate(from, index[i])[k] : 0;
+      to[k] = i < count ? point_coordinate(from, index[i], (int)(k / BLOCK)) : 0;
     }
   }
   return subset;

@@ -1,6 +1,6 @@
 #include "ffi.h"
 
-#include "../cost/cheapest.h"
+#include "../cost/kd-tree.h"
 
 static packed_points unpack_points(host *h, SEXP matrix) {
   return points_pack(h, matrix_rows(REAL_RO(matrix), Rf_nrows(matrix), Rf_ncols(matrix)));
@@ -62,5 +62,15 @@ SEXP ffi_nearest(host *h, SEXP args) {
   }
   result = finish_result(result);
   UNPROTECT(1);
+  return result;
+}
+
+SEXP ffi_spatial_order(host *h, SEXP args) {
+  const packed_points points = unpack_points(h, field(args, "x"));
+  const int *order = kd_order(h, &points);
+  SEXP result = Rf_allocVector(INTSXP, points.count);
+  for (int k = 0; k < points.count; k++) {
+    INTEGER(result)[k] = order[k] + 1;
+  }
   return result;
 }

@@ -12,6 +12,7 @@
 #define ROUTINES(X)                                                                                \
   X(cost_matrix)                                                                                   \
   X(cost_range)                                                                                    \
+  X(spatial_order) \
   X(nearest)                                                                                       \
   X(solve_exact)                                                                                   \
   X(solve_entropic)                                                                                \

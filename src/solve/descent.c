@@ -96,6 +96,7 @@ static direction aim_at_vertices(host *h, descent *d, double intercept) {
 static void land_on_aim(host *h, descent *d) {
   d->value = objective_along(h, &d->objective, 1).value;
   objective_move(h, &d->objective, 1);
+  d->objective.segment.from = d->objective.plan;
 }
 
 // Starts from the given plan if the cost allows it, and else from the unpenalised optimum.
@@ -103,7 +104,7 @@ static solve_status find_start(host *h, descent *d, descent_start start, cost_ra
   objective *o = &d->objective;
   const cost *c = o->problem->cost;
   if (start.plan != NULL) {
-    memcpy(o->aim, start.plan, (size_t)c->n * (size_t)c->m * sizeof(double));
+    cost_write(h, cost_dense(h, start.plan, c->n, c->m), o->aim);
     objective_aim_dense(h, o);
     if (!range.forbidden || o->to.transport_cost <= 2 * fabs(range.max)) {
       return SOLVED;
@@ -243,7 +244,6 @@ void descent_solve(host *h, const problem *p, penalty *pen, descent_settings set
   const int n = p->cost->n, m = p->cost->m;
   const cost_range range = cost_row_minima(h, p->cost, NULL, f);
   double *aim = NEW(h, double, (size_t)n *m);
-  memset(plan, 0, (size_t)n * m * sizeof(double));
   descent d = {.settings = settings,
                .objective = objective_new(h, p, pen, plan, aim),
                .linearised = *p,

@@ -18,7 +18,7 @@ objective objective_new(host *h, const problem *p, penalty *pen, double *plan, d
                      pen,
                      plan,
                      aim,
-                     {plan, aim, {0}},
+                     {aim, aim, {0}},
                      summary_new(h, p->cost),
                      summary_new(h, p->cost),
                      NEW(h, curve_point, p->cost->m)};
@@ -95,7 +95,7 @@ static void column_entropy(void *context, int j, int thread) {
   const objective *o = job->o;
   const int n = o->problem->cost->n;
   o->column_curves[j] =
-      simd->mixed_entropy(n, o->plan + (size_t)j * n, o->aim + (size_t)j * n, job->t);
+      simd->mixed_entropy(n, o->segment.from + (size_t)j * n, o->aim + (size_t)j * n, job->t);
 }
 
 // Adds a side's part of KL(P | a b') and, where it is relaxed, its own divergence.
@@ -142,7 +142,13 @@ static void move_column(void *context, int j, int thread) {
   (void)thread;
   const column_job *job = context;
   const int n = job->o->problem->cost->n;
-  simd->blend(n, job->t, job->o->aim + (size_t)j * n, job->o->plan + (size_t)j * n);
+  const double *aim = job->o->aim + (size_t)j * n;
+  double *plan = job->o->plan + (size_t)j * n;
+  if (job->t == 1) {
+    memcpy(plan, aim, (size_t)n * sizeof(double));
+  } else {
+    simd->blend(n, job->t, aim, plan);
+  }
 }
 
 void objective_move(host *h, objective *o, double t) {

@@ -22,6 +22,8 @@ typedef struct {
 
 void sparse_plan_write(const problem *p, sparse_plan entries, double *matrix);
 
+// Until the caller points `segment.from` at the plan, which needs a first full move, the segment is
+// the single point `aim`.
 objective objective_new(host *h, const problem *p, penalty *pen, double *plan, double *aim);
 // Each makes a new end for the segment: the matrix `o->aim` as it stands, or these entries.
 void objective_aim_dense(host *h, objective *o);

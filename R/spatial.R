@@ -1,0 +1,45 @@
+# Large lazy problems in few dimensions are solved with neighbouring points side by side. Then every
+# third point is a fair coarse copy, and the entries of an entropic plan that matter come in blocks.
+
+is_spatial <- function(cost) {
+  inherits(cost, "ot_lazy_cost") && ncol(cost$x) <= 12L && prod(dim(cost)) > 1e6
+}
+
+spatial_order <- function(points) .Call(ffi_spatial_order, list(x = points), NULL)
+
+part_of_problem <- function(problem, rows, columns) {
+  problem$cost$x <- problem$cost$x[rows, , drop = FALSE]
+  problem$cost$y <- problem$cost$y[columns, , drop = FALSE]
+  replace(problem, c("a", "b"), list(problem$a[rows], problem$b[columns]))
+}
+
+# Runs `routine`, a call of the compiled solver, on the sorted problem, and sorts its result back.
+in_spatial_order <- function(problem, start, routine) {
+  if (!is_spatial(problem$cost)) {
+    return(routine(problem, start))
+  }
+  rows <- spatial_order(problem$cost$x)
+  columns <- spatial_order(problem$cost$y)
+  if (!is.null(start)) start <- renumbered(start, rows, columns)
+  renumbered(routine(part_of_problem(problem, rows, columns), start), order(rows), order(columns))
+}
+
+# Row k of the result is row `rows[k]` of `values`, and likewise for columns.
+renumbered <- function(values, rows, columns) {
+  sides <- list(list(rows, "^(f|row_.*)$", "source"), list(columns, "^(g|column_.*)$", "target"))
+  for (side in sides) {
+    vectors <- grepl(side[[2L]], names(values))
+    values[vectors] <- lapply(values[vectors], `[`, side[[1L]])
+    if (!is.null(values[[side[[3L]]]])) values[[side[[3L]]]] <- order(side[[1L]])[values[[side[[3L]]]]]
+  }
+  values
+}
+
+# The same problem with the heaviest of every eight columns, which takes the weight of all eight.
+with_fewer_columns <- function(problem) {
+  group <- (seq_along(problem$b) - 1L) %/% 8L
+  ranked <- order(group, -problem$b, sin(seq_along(group)^2))
+  coarse <- part_of_problem(problem, TRUE, ranked[!duplicated(group)])
+  coarse$b <- c(rowsum(problem$b, group))
+  coarse
+}
