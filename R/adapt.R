@@ -57,7 +57,8 @@
 #'     numeric predictors in their original names and units, and the `type` of
 #'     [predict.ot_adapt()].}
 #'   \item{`source_weights`, `target_weights`}{Non-negative weights for the rows. A row of zero
-#'     weight has no effect on the fit, and is mapped as a new row would be.}
+#'     weight has no effect on the fit, and is mapped as a new row would be. `"1nn"` keeps only a
+#'     proportionate sample of very light rows.}
 #'   \item{`target_labels`}{A label for each target row, `NA` where unknown. The labelled rows
 #'     help to train the learner, and pairs of different known classes get no mass.}
 #'   \item{`target_shares`}{The target's class shares, as numbers named by class (a class that is

@@ -41,11 +41,22 @@ train_learner <- function(learner, rows, pair) {
     return(user_model(learner, x, labels, pair$schema, pair$scaling$target))
   }
   switch(learner,
-    "1nn" = structure(
-      list(name = "1-nearest neighbour", x = x, labels = labels, metric = pair$metric),
-      class = "ot_nearest_model"
-    ),
+    "1nn" = nearest_model(x, labels, rows$weights, pair$metric),
     ridge = ridge_model(x, labels, normalise(rows$weights))
+  )
+}
+
+# A neighbour cannot be weighed, so rows of under a fifth of the average weight are thinned to as
+# many as their weight is worth.
+nearest_model <- function(x, labels, weights, metric) {
+  light <- which(weights < mean(weights) / 5)
+  kept <- setdiff(seq_along(labels), light)
+  count <- round(sum(weights[light]) / mean(weights))
+  if (count > 0) kept <- c(kept, light[spaced_rows(x[light, , drop = FALSE], weights[light], count)])
+  kept <- sort(unique(kept))
+  structure(
+    list(name = "1-nearest neighbour", x = take_rows(x, kept), labels = labels[kept], metric = metric),
+    class = "ot_nearest_model"
   )
 }
 

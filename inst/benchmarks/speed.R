@@ -1,6 +1,7 @@
 # Times otadapt beside POT, in turn and on the same input. A time counts only if the result is as
 # good as the peer's, which is checked here from the results themselves.
 # Usage: Rscript speed.R [work ...]
+#        Rscript speed.R --alone    repeats our side of the recorded runs, to try another BLAS
 source("common.R")
 source("contests.R")
 
@@ -63,6 +64,14 @@ if ("--memory" %in% chosen) {
   quit()
 }
 cat("BLAS:", extSoftVersion()[["BLAS"]], "\nThreads:", ot_threads(), "\n")
+if ("--alone" %in% chosen) {
+  rows <- read.csv("results/speed.csv")
+  rows$seconds <- mapply(function(work, task, iterations) {
+    measure(our_call(contest_for(work, task), iterations))$seconds
+  }, rows$work, rows$task, rows$iterations)
+  record(rows[c("work", "task", "seconds")], "speed-reference-blas")
+  quit()
+}
 for (work in if (length(chosen) > 0) chosen else names(works)) {
   rows <- do.call(rbind, lapply(works[[work]][[2]], run_contest, work = work))
   record(rows, "speed")
