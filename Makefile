@@ -33,4 +33,4 @@ benchmark:
 	cd inst/benchmarks && for script in $(BENCHMARKS); do \
 	  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE Rscript $$script.R || exit 1; done
 
-BENCHMARKS = speed cost-choice tuning-moons accuracy correction default-fit scale
+BENCHMARKS = speed cost-choice tuning-moons accuracy correction default-fit scale images

@@ -22,12 +22,12 @@
 #' * `"linear_map"` and `"kernel_map"` learn a smooth map with [ot_map()], and take its `bias`,
 #'   `lambda_plan`, `lambda_map` and `sigma`. The map back to the source is a fit of its own, in
 #'   which given parameters are the same and defaults are the target's.
-#' * `"gaussian"` is the transport map between Gaussians with the two domains' means and covariances,
-#'   which has a closed form. Each covariance is pulled toward a multiple of the identity by
-#'   `shrinkage`, from 0 to 1; the default is the estimate of Ledoit and Wolf (2004).
+#' * `"gaussian"` is the transport map between Gaussians with the two domains' means and
+#'   covariances, which has a closed form. Each covariance is pulled toward a multiple of the
+#'   identity by `shrinkage`, from 0 to 1; the default is the estimate of Ledoit and Wolf (2004).
 #' * `"jdot"` transports features and outcomes together (Courty, Flamary, Habrard and Rakotomamonjy
-#'   2017). `eta` (1) weighs the squared error of a kernel ridge predictor, in units of the outcome's
-#'   variance, against the cost. `entropy` is 0 by default.
+#'   2017). `eta` (1) weighs the squared error of a kernel ridge predictor, in units of the
+#'   outcome's variance, against the cost. `entropy` is 0 by default.
 #' * `"exact"` and `"sinkhorn"` also take `penalty = function(x, y, labels, eta)`, which gets the
 #'   scaled rows and `eta` (1 by default), and returns a penalty such as [pen_custom()].
 #'
@@ -62,8 +62,8 @@
 #'   \item{`target_labels`}{A label for each target row, `NA` where unknown. The labelled rows
 #'     help to train the learner, and pairs of different known classes get no mass.}
 #'   \item{`target_shares`}{The target's class shares, as numbers named by class (a class that is
-#'     left out has none), or `"estimate"` for those that `"auto"` finds. The source is reweighted to
-#'     them.}
+#'     left out has none), or `"estimate"` for those that `"auto"` finds. The source is reweighted
+#'     to them.}
 #'   \item{`batch`}{The name of a column of `target`, or a vector, that splits it into batches. Each
 #'     is adapted on its own, with its own class shares, on the workers of a `future::plan()` if one
 #'     is set. `$batches` holds their fits and `$plan` their plans.}

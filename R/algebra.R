@@ -5,9 +5,6 @@ multiply <- function(x, y, cross = FALSE) {
 
 shift_columns <- function(x, shift) map_columns(x, NULL, rep(1, ncol(x)), shift)
 
-# The symmetric matrix with the eigenvectors of `spectrum` and these eigenvalues.
-from_spectrum <- function(spectrum, values) spectrum$vectors %*% (values * t(spectrum$vectors))
-
 # The left singular vectors of `x` that are not lost in rounding, and their squared singular values,
 # from whichever of the two Gram matrices is smaller.
 left_singular <- function(x) {
@@ -38,12 +35,18 @@ leading_axes <- function(blocks, count, steps) {
   axes <- rep_len(sin(seq_len(width + 1L)^2), width * count)
   dim(axes) <- c(width, count)
   for (step in seq_len(steps)) {
-    axes <- orthonormal(Reduce(`+`, lapply(blocks, function(x) multiply(x, multiply(x, axes), TRUE))))
+    axes <- orthonormal(
+      Reduce(`+`, lapply(blocks, function(x) multiply(x, multiply(x, axes), TRUE)))
+    )
   }
   axes
 }
 
-# Row r of the `count` results averages the rows of `values` that the entries (r, column, mass) name.
+# Row r of the `count` results averages the rows of `values` that the entries (r, column, mass)
+# name.
 sparse_means <- function(row, column, mass, values, count) {
-  .Call(ffi_sparse_means, list(row = row, column = column, mass = mass, values = values, count = count), NULL)
+  .Call(
+    ffi_sparse_means, list(row = row, column = column, mass = mass, values = values, count = count),
+    NULL
+  )
 }

@@ -17,7 +17,9 @@ read_batch <- function(batch, data, arg, call) {
 fit_batches <- function(domains, method, settings, call) {
   batch <- domains$batch
   jobs <- Map(function(name, rows) {
-    if (all(domains$b[rows] == 0)) fail("{.arg target_weights} is zero in batch {some(name)}.", call)
+    if (all(domains$b[rows] == 0)) fail(
+      "{.arg target_weights} is zero in batch {some(name)}.", call
+    )
     known <- domains$target_labels[rows]
     list(
       name = name, y = domains$y[rows, , drop = FALSE], b = normalise(domains$b[rows]),
@@ -51,7 +53,9 @@ fit_batch <- function(job, shared) {
       shared$settings, NULL
     ),
     otadapt_error = function(error) {
-      cli::cli_abort("Batch {some(job$name)} failed.", parent = error, class = class(error)[1:2], call = NULL)
+      cli::cli_abort(
+        "Batch {some(job$name)} failed.", parent = error, class = class(error)[1:2], call = NULL
+      )
     }
   )
 }

@@ -2,7 +2,8 @@
 # neighbours. Cross-validation on the source picks the mix, so it suits linear and curved classes.
 
 classifier_choices <- list(
-  shrinkage = c(0.01, 0.3, 10), temperature = c(0.5, 1, 3), sharpness = c(2, 12), vote_share = c(0, 0.5, 1)
+  shrinkage = c(0.01, 0.3, 10), temperature = c(0.5, 1, 3), sharpness = c(2, 12),
+  vote_share = c(0, 0.5, 1)
 )
 
 train_classifier <- function(x, labels, weights) {
@@ -11,7 +12,9 @@ train_classifier <- function(x, labels, weights) {
   sample <- thin_classes(x, labels, weights, 3000L)
   axes <- principal_axes(list(take_rows(rows, sample$rows)), nrow(rows))
   rows <- project(rows, axes)
-  choice <- choose_classifier(rows[sample$rows, , drop = FALSE], labels[sample$rows], sample$weights)
+  choice <- choose_classifier(
+    rows[sample$rows, , drop = FALSE], labels[sample$rows], sample$weights
+  )
   c(
     list(preparation = prepared$preparation, axes = axes, choice = choice),
     classifier_core(rows, labels, weights, choice$shrinkage)
@@ -41,7 +44,9 @@ logistic_regression <- function(rows, labels, weights, start) {
   for (step in 1:60) {
     residuals <- (row_softmax(multiply(design, ahead)) - truth) * sample$weights
     previous <- coefficients
-    coefficients <- ahead - root %*% crossprod(root, multiply(design, residuals, TRUE) + ridge * ahead)
+    coefficients <- ahead - root %*% crossprod(
+      root, multiply(design, residuals, TRUE) + ridge * ahead
+    )
     ahead <- coefficients + (step - 1) / (step + 2) * (coefficients - previous)
   }
   coefficients
@@ -65,7 +70,8 @@ linear_part <- function(core, evidence, temperature) row_softmax(evidence$scores
 vote_part <- function(core, evidence, sharpness) {
   closeness <- ((evidence$cost[, 1L] + 1e-24) / (evidence$cost + 1e-24))^(sharpness / 2)
   sparse_means(
-    c(row(closeness)), as.integer(core$labels)[evidence$index], c(closeness) * core$weights[evidence$index],
+    c(row(closeness)), as.integer(core$labels)[evidence$index],
+    c(closeness) * core$weights[evidence$index],
     diag(nlevels(core$labels)), nrow(closeness)
   )
 }
@@ -88,7 +94,9 @@ choose_classifier <- function(rows, labels, weights) {
       )
       for (k in which(choices$shrinkage == shrinkage)) {
         share <- choices$vote_share[k]
-        prob <- (1 - share) * parts[[1L]][[match(choices$temperature[k], classifier_choices$temperature)]] +
+        prob <- (1 - share) * parts[[1L]][[match(
+          choices$temperature[k], classifier_choices$temperature
+        )]] +
           share * parts[[2L]][[match(choices$sharpness[k], classifier_choices$sharpness)]]
         predicted[out, k] <- max.col(prob, "first")
         wrong <- predicted[out, k] != as.integer(labels[out])
@@ -132,9 +140,10 @@ share_ratio <- function(prob, task, confusion) {
   ratio
 }
 
-# The shares that best explain how often each class is predicted, given the cross-validated confusion
-# between classes (Lipton et al. 2018). Unlike a reweighting of the probabilities themselves, this
-# does not need them to be calibrated. Imaginary rows steady it, the more so the more errors there are.
+# The shares that best explain how often each class is predicted, given the cross-validated
+# confusion between classes (Lipton et al. 2018). Unlike a reweighting of the probabilities
+# themselves, this does not need them to be calibrated. Imaginary rows steady it, the more so the
+# more errors there are.
 unmixed_shares <- function(prob, task, confusion) {
   called <- class_totals(factor_from_codes(max.col(prob, "first"), levels(task$labels)), task$b)
   errors <- 1 - sum(task$shares * diag(confusion))

@@ -53,7 +53,9 @@ affine_correction <- function(from, to) {
   variances <- diag(shapes[[1L]]$covariance) + diag(shapes[[2L]]$covariance)
   ridge <- diag(1e-6 * variances + 1e-20 * or_one(max(variances)), length(variances))
   roots <- lapply(shapes, function(shape) list(root = chol(shape$covariance + ridge)))
-  affine_mover(shapes[[1L]]$mean, shapes[[2L]]$mean, 0, list(gaussian_matrix(roots[[1L]], roots[[2L]])))
+  affine_mover(
+    shapes[[1L]]$mean, shapes[[2L]]$mean, 0, list(gaussian_matrix(roots[[1L]], roots[[2L]]))
+  )
 }
 
 weighted_quantiles <- function(values, weights, levels) {
@@ -95,7 +97,10 @@ move.ot_curve_mover <- function(mover, rows) {
 }
 
 sample_rows <- function(sample, rows) {
-  list(x = sample$x[rows, , drop = FALSE], weights = normalise(sample$weights[rows]), classes = sample$classes[rows])
+  list(
+    x = sample$x[rows, , drop = FALSE], weights = normalise(sample$weights[rows]),
+    classes = sample$classes[rows]
+  )
 }
 
 # What a richer correction adds to the plain one is fitted on each of two halves. The product of the
@@ -110,7 +115,9 @@ choose_correction <- function(from, to) {
   kinds <- c("affine", "curve")
   signal <- noise <- c(0, 0)
   for (draw in 1:3) {
-    folds <- lapply(list(from, to), function(sample) dealt_folds(sample$x, sample$classes, 2L, draw))
+    folds <- lapply(
+      list(from, to), function(sample) dealt_folds(sample$x, sample$classes, 2L, draw)
+    )
     extras <- lapply(1:2, function(half) {
       halves <- Map(sample_rows, list(from, to), lapply(folds, `==`, half))
       moved <- function(kind) move(fit_correction(kind, halves[[1L]], halves[[2L]]), probe)

@@ -50,6 +50,7 @@ sample_distance <- function(x, a, y, b, most, call) {
   source <- thin(x, a, most)
   target <- thin(y, b, most)
   wasserstein(
-    x[source$rows, , drop = FALSE], y[target$rows, , drop = FALSE], 2, source$weights, target$weights, call
+    x[source$rows, , drop = FALSE], y[target$rows, , drop = FALSE], 2, source$weights,
+    target$weights, call
   )
 }

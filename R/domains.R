@@ -5,7 +5,9 @@ read_domains <- function(inputs, options, call) {
   source <- as_table(inputs$source, "source", call)
   formula <- inputs$formula
   terms <- NULL
-  batch_column <- if (rlang::is_string(options$batch)) intersect(options$batch, colnames(inputs$target))
+  batch_column <- if (rlang::is_string(options$batch)) intersect(
+    options$batch, colnames(inputs$target)
+  )
   predictors <- setdiff(colnames(source), batch_column)
   if (any(batch_column %in% colnames(source))) terms <- list(columns = predictors)
   if (!is.null(formula)) {
@@ -38,10 +40,14 @@ read_domains <- function(inputs, options, call) {
   }
   if (!is.null(options$batch)) {
     batch <- read_batch(options$batch, target, "target", call)[target_rows]
-    if (anyNA(batch)) fail("{.arg batch} is missing in row {some(target_rows[is.na(batch)])}.", call)
+    if (anyNA(batch)) fail(
+      "{.arg batch} is missing in row {some(target_rows[is.na(batch)])}.", call
+    )
     domains[c("batch", "batch_column")] <- list(droplevels(batch), batch_column)
   }
-  domains$target_shares <- check_target_shares(options$target_shares, domains$labels, domains$a, call)
+  domains$target_shares <- check_target_shares(
+    options$target_shares, domains$labels, domains$a, call
+  )
   domains
 }
 

@@ -52,10 +52,14 @@ nearest_model <- function(x, labels, weights, metric) {
   light <- which(weights < mean(weights) / 5)
   kept <- setdiff(seq_along(labels), light)
   count <- round(sum(weights[light]) / mean(weights))
-  if (count > 0) kept <- c(kept, light[spaced_rows(x[light, , drop = FALSE], weights[light], count)])
+  if (count > 0) kept <- c(
+    kept, light[spaced_rows(x[light, , drop = FALSE], weights[light], count)]
+  )
   kept <- sort(unique(kept))
   structure(
-    list(name = "1-nearest neighbour", x = take_rows(x, kept), labels = labels[kept], metric = metric),
+    list(
+      name = "1-nearest neighbour", x = take_rows(x, kept), labels = labels[kept], metric = metric
+    ),
     class = "ot_nearest_model"
   )
 }

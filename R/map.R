@@ -34,7 +34,8 @@
 #' @return An `ot_map`. It has the `$objective`, `$gap`, `$converged`, `$iterations` and `$trace` of
 #'   an [ot_plan], the `$plan` itself, and the parameters that were used.
 #'
-#'   `predict()` gives a numeric matrix of mapped rows, with `NA` for incomplete ones. `coef()` gives
+#'   `predict()` gives a numeric matrix of mapped rows, with `NA` for incomplete ones. `coef()`
+#'   gives
 #'   \eqn{L}, followed by a row for the bias if there is one.
 #' @references Perrot, Courty, Flamary and Habrard (2016). Mapping estimation for discrete optimal
 #'   transport. *Advances in Neural Information Processing Systems* 29.
@@ -52,7 +53,9 @@ ot_map <- function(x, y, kernel = c("linear", "rbf"), bias = TRUE, lambda_plan =
                    init = NULL, control = ot_control()) {
   call <- environment()
   check_dots_empty(..., call = call)
-  kernel <- if (missing(kernel)) "linear" else check_choice(kernel, c("linear", "rbf"), "kernel", call)
+  kernel <- if (missing(kernel)) "linear" else check_choice(
+    kernel, c("linear", "rbf"), "kernel", call
+  )
   if (kernel == "linear" && !is.null(sigma)) {
     fail("{.arg sigma} has no effect unless {.arg kernel} is {.val rbf}.", call)
   }
@@ -155,7 +158,9 @@ fit_map <- function(points, problem, settings, init, control, call) {
   }
   structure(
     c(
-      unclass(plan)[c("version", "objective", "gap", "converged", "iterations", "trace", "marginal_error")],
+      unclass(plan)[c(
+        "version", "objective", "gap", "converged", "iterations", "trace", "marginal_error"
+      )],
       settings[c("kernel", names(map_parameters(settings$kernel)))],
       list(plan = plan, mover = mover, x = x, y = y)
     ),
@@ -174,7 +179,9 @@ in_units <- function(plan, factor) {
 linear_mover <- function(found, x, centres, toward_identity) {
   factors <- list(found$coefficients)
   if (!found$primal) {
-    factors <- if (ncol(x) > nrow(x)) c(list(t(x)), factors) else list(multiply(x, factors[[1L]], TRUE))
+    factors <- if (ncol(x) > nrow(x)) c(list(t(x)), factors) else list(
+      multiply(x, factors[[1L]], TRUE)
+    )
   }
   affine_mover(centres$x, centres$y, as.double(toward_identity), factors)
 }

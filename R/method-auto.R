@@ -29,9 +29,10 @@
 #'
 #' @section Corrected values:
 #' Under both, the source is reweighted to the target's class shares, so that a change in shares is
-#' not mistaken for a shift. Then each column is shifted and scaled. With at most 100 columns, and at
-#' least four rows for each, two richer corrections are tried: the affine map between Gaussians, and
-#' a monotone curve for each column. One is used if two halves of the data agree on what it adds.
+#' not mistaken for a shift. Then each column is shifted and scaled. With at most 100 columns, and
+#' at least four rows for each, two richer corrections are tried: the affine map between Gaussians,
+#' and a monotone curve for each column. One is used if two halves of the data agree on what it
+#' adds.
 #'
 #' For a numeric outcome, or without labels, only this correction is made, and ridge regression is
 #' trained on the corrected source. With no classes to tell them apart, a real difference between
@@ -75,7 +76,10 @@ label_automatically <- function(task, call) {
     return(label_by_classifier(task, call))
   }
   settings <- resolve_settings(list(), method_discriminant()$parameters, call)
-  c(label_by_discriminant(task, settings, call), notes = paste0("Chose \"discriminant\": ", reason, "."))
+  c(
+    label_by_discriminant(task, settings, call),
+    notes = paste0("Chose \"discriminant\": ", reason, ".")
+  )
 }
 
 # A change of class shares alone leaves every target row as near the source as source rows are.
@@ -98,7 +102,9 @@ evidence_of_shift <- function(task) {
     spacing <- nearest(source, source[found$index[, k], , drop = FALSE], k = 2L)$cost[, 2L]
     stats::median(found$cost[, k] / spacing)
   }
-  ratio <- sqrt(relative(distance(apply_scaling(task$y, scaling), 1L), 1L) / relative(distance(source, 2L), 2L))
+  ratio <- sqrt(
+    relative(distance(apply_scaling(task$y, scaling), 1L), 1L) / relative(distance(source, 2L), 2L)
+  )
   if (isTRUE(ratio > 1.2)) {
     sprintf("target rows are %.1f times as far from the source as its own rows are", ratio)
   }
@@ -111,16 +117,21 @@ label_by_classifier <- function(task, call) {
   known <- which(!is.na(task$known))
   if (length(known) > 0L) {
     classifier <- train_classifier(
-      rbind(move(found$to_source, task$y[known, , drop = FALSE]), source$x), c(task$known[known], source$labels),
+      rbind(move(found$to_source, task$y[known, , drop = FALSE]), source$x),
+      c(task$known[known], source$labels),
       normalise(c(task$b[known] * nrow(task$y), source$weights * nrow(source$x)))
     )
   }
   labelling <- label_through(found$to_source, classifier, task)
   model <- list(
-    name = "a linear model and a vote of neighbours", classifier = classifier, to_source = found$to_source,
+    name = "a linear model and a vote of neighbours", classifier = classifier,
+    to_source = found$to_source,
     ratio = labelling$ratio
   )
-  list(prob = labelling$prob, model = structure(model, class = "ot_classifier_model"), notes = found$note)
+  list(
+    prob = labelling$prob, model = structure(model, class = "ot_classifier_model"),
+    notes = found$note
+  )
 }
 
 label_through <- function(to_source, classifier, task) {
@@ -136,7 +147,9 @@ label_through <- function(to_source, classifier, task) {
 # is, and from the correction that equal shares would call for.
 align_target <- function(classifier, task, call) {
   few <- thin_classes(task$y, class_codes(task$known), task$b, 1000L)
-  task[c("y", "known", "b")] <- list(task$y[few$rows, , drop = FALSE], task$known[few$rows], few$weights)
+  task[c("y", "known", "b")] <- list(
+    task$y[few$rows, , drop = FALSE], task$known[few$rows], few$weights
+  )
   place <- function(rows) project(prepare(classifier$preparation, rows), classifier$axes)
   source <- place(task$x)
   refit <- function(state, kind) {
@@ -154,7 +167,9 @@ align_target <- function(classifier, task, call) {
   # Relative to the source's spread, or crowding the whole target into one class would look close.
   measured <- function(state) {
     weights <- share_samples(task, state$prob)$source$weights
-    distance <- sample_distance(source, weights, place(move(state$to_source, task$y)), task$b, 1000L, call)
+    distance <- sample_distance(
+      source, weights, place(move(state$to_source, task$y)), task$b, 1000L, call
+    )
     spread <- or_one(sqrt(sum(column_moments(source, weights)$variance)))
     c(state[c("to_source", "prob")], distance = distance / spread)
   }
@@ -169,8 +184,14 @@ align_target <- function(classifier, task, call) {
 
   remaining <- best$distance / as_given$distance
   if (isTRUE(remaining < 0.95)) {
-    note <- sprintf("Chose to correct the target and then classify: that cuts its distance by %.0f%%.", 100 * (1 - remaining))
+    note <- sprintf(
+      "Chose to correct the target and then classify: that cuts its distance by %.0f%%.",
+      100 * (1 - remaining)
+    )
     return(list(to_source = best$to_source, note = note))
   }
-  list(to_source = identity_mover(), note = "Chose to classify the target as it is: no correction brings it clearly closer.")
+  list(
+    to_source = identity_mover(),
+    note = "Chose to classify the target as it is: no correction brings it clearly closer."
+  )
 }

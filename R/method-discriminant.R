@@ -25,7 +25,9 @@ label_by_discriminant <- function(task, settings, call) {
   space <- joint_space(task)
   shares <- task$target_shares %||% task$shares
   pull <- if (is.null(task$target_shares)) settings$marginal_penalty / settings$entropy else Inf
-  assign <- function(cost) assign_classes(cost, task, task$target_shares %||% task$shares, pull, call)
+  assign <- function(cost) assign_classes(
+    cost, task, task$target_shares %||% task$shares, pull, call
+  )
   soft <- NULL
   for (round in seq_len(discriminant_rounds)) {
     trust <- (round - 1) / (discriminant_rounds - 1)
@@ -33,7 +35,7 @@ label_by_discriminant <- function(task, settings, call) {
     metric <- learn_metric(source, space$target, task, soft, trust, settings$shrinkage)
     soft <- assign(class_costs(metric, task) / settings$entropy)$soft
     # The graph is the dearest step, and changes slowly.
-    if (round %% 3L == 2L || round == 1L) graph <- label_graph(metric$target, ncol(soft))
+    if (round %% 3L == 1L) graph <- label_graph(metric$target, ncol(soft))
     # Squaring undoes the blur of the smoothing.
     assigned <- assign(-2 * t(log(smooth_labels(soft, graph) + 1e-200)))
     soft <- assigned$soft
@@ -59,7 +61,9 @@ joint_space <- function(task) {
     ))
   }
   source <- fit_preparation(task$x, task$a)$rows
-  axes <- principal_axes(lapply(list(source, target), unit_rows), (nrow(source) + nrow(target)) %/% 4L)
+  axes <- principal_axes(
+    lapply(list(source, target), unit_rows), (nrow(source) + nrow(target)) %/% 4L
+  )
   source <- project(source, axes)
   target <- project(target, axes)
   centre <- column_moments(target, task$b)$mean
@@ -75,7 +79,9 @@ joint_space <- function(task) {
 learn_metric <- function(source, target, task, soft, trust, shrinkage) {
   in_source <- class_indicators(task$labels) * (task$a * nrow(source))
   in_target <- if (trust > 0) soft * (trust * task$b * nrow(target))
-  moments <- class_moments(list(source, target)[seq_len(1L + (trust > 0))], list(in_source, in_target))
+  moments <- class_moments(
+    list(source, target)[seq_len(1L + (trust > 0))], list(in_source, in_target)
+  )
   covariance <- moments$covariance
   if (trust > 0) {
     mean_of <- function(rows, members) multiply(members, rows, TRUE) / (colSums(members) + 1e-9)
@@ -84,7 +90,9 @@ learn_metric <- function(source, target, task, soft, trust, shrinkage) {
     covariance <- covariance + 0.25 * multiply(apart, apart, cross = TRUE)
   }
   whitener <- whitener(covariance, shrinkage)
-  metric <- lapply(list(source = source, target = target, means = moments$means), multiply, whitener)
+  metric <- lapply(
+    list(source = source, target = target, means = moments$means), multiply, whitener
+  )
   metric$to_means <- distances_to_means(metric, moments$totals, is_wide(task$x))
   if (is_wide(task$x)) metric[1:2] <- lapply(metric[1:2], unit_rows)
   c(metric, list(whitener = whitener))
@@ -101,16 +109,18 @@ distances_to_means <- function(metric, totals, wide) {
     }
     points <- lapply(points, unit_rows, 1)
   }
-  cost_matrix(lazy_cost(points$means, points$target, if (wide) "sqeuclidean" else "euclidean"), NULL)
+  cost_matrix(
+    lazy_cost(points$means, points$target, if (wide) "sqeuclidean" else "euclidean"), NULL
+  )
 }
 
 # From each class to each target row: partly to its mean, and partly to its two nearest rows.
 class_costs <- function(metric, task) {
   distance <- if (is_wide(task$x)) "sqeuclidean" else "euclidean"
-  to_rows <- do.call(rbind, lapply(split(seq_along(task$labels), task$labels), function(rows) {
-    members <- metric$source[rows, , drop = FALSE]
-    rowMeans(nearest(members, metric$target, distance, min(2L, length(rows)))$cost)
-  }))
+  to_rows <- .Call(ffi_class_distances, list(
+    cost = lazy_cost(metric$source, metric$target, distance), k = 2L,
+    members = split(seq_along(task$labels) - 1L, task$labels)
+  ), NULL)
   in_spreads <- function(cost) {
     contrast <- cost - rowMeans(cost)
     contrast <- contrast - by_column(colMeans(contrast), contrast)
@@ -138,14 +148,19 @@ label_graph <- function(points, classes) {
   row <- c(edges$from, edges$to)
   column <- c(edges$to, edges$from)
   mass <- 1 / sqrt(tabulate(row, count)[column])
-  list(row = c(row, seq_len(count)), column = c(column, seq_len(count)), mass = c(mass, rep(1e-9, count)))
+  list(
+    row = c(row, seq_len(count)), column = c(column, seq_len(count)),
+    mass = c(mass, rep(1e-9, count))
+  )
 }
 
 # Label spreading (Zhou et al. 2004).
 smooth_labels <- function(soft, graph) {
   smooth <- soft
   for (step in 1:10) {
-    smooth <- 0.8 * sparse_means(graph$row, graph$column, graph$mass, smooth, nrow(soft)) + 0.2 * soft
+    smooth <- 0.8 * sparse_means(
+      graph$row, graph$column, graph$mass, smooth, nrow(soft)
+    ) + 0.2 * soft
   }
   smooth
 }
@@ -157,7 +172,9 @@ apply_model.ot_discriminant_model <- function(model, rows, type, call) {
   wide <- !is.null(model$centre)
   if (wide) rows <- unit_rows(shift_columns(rows, -model$centre))
   rows <- multiply(rows, model$whitener)
-  found <- nearest(model$points, if (wide) unit_rows(rows) else rows, k = min(5L, nrow(model$points)))
+  found <- nearest(
+    model$points, if (wide) unit_rows(rows) else rows, k = min(5L, nrow(model$points))
+  )
   weights <- ((found$cost[, 1L] + 1e-24) / (found$cost + 1e-24))^2
   prob <- sparse_means(c(row(weights)), c(found$index), c(weights), model$prob, nrow(rows))
   from_class_probabilities(prob, model, type)

@@ -5,7 +5,9 @@ method_gaussian <- function() {
     grid = function(settings) list(shrinkage = c(1, 0.5, 0.2, 0.05, 0.01, 0.001)),
     fit = function(pair, settings, call) {
       movers <- gaussian_movers(pair$x, pair$y, pair$a, pair$b, settings$shrinkage)
-      new_adaptation(movers$target, movers$source, move(movers$target, pair$x), forces_shares = TRUE)
+      new_adaptation(
+        movers$target, movers$source, move(movers$target, pair$x), forces_shares = TRUE
+      )
     }
   )
 }
@@ -30,7 +32,12 @@ gaussian_movers <- function(x, y, a, b, shrinkage) {
   }
   # A domain without spread gives no scale to match.
   if (!all(vapply(shapes, `[[`, numeric(1L), "floor") > 0)) {
-    return(list(target = shift_mover(means[[1L]], means[[2L]]), source = shift_mover(means[[2L]], means[[1L]])))
+    return(
+      list(
+        target = shift_mover(means[[1L]], means[[2L]]),
+        source = shift_mover(means[[2L]], means[[1L]])
+      )
+    )
   }
   list(target = one_way(1L, 2L), source = one_way(2L, 1L))
 }

@@ -2,7 +2,9 @@ method_jdot <- function() {
   list(
     title = "transport of features and outcomes together",
     dense = TRUE,
-    parameters = list(entropy = setting(0, check_number, min = 0), eta = setting(1, check_number, min = 0)),
+    parameters = list(
+      entropy = setting(0, check_number, min = 0), eta = setting(1, check_number, min = 0)
+    ),
     grid = function(settings) list(entropy = c(0.2, 0), eta = c(0.3, 1, 3)),
     fit = fit_jdot
   )
@@ -30,8 +32,12 @@ fit_jdot <- function(pair, settings, call) {
   for (round in 1:10) {
     problem <- new_problem(feature_cost + loss, pair$a, pair$b, settings$entropy)
     previous <- plan$objective
-    plan <- usable_plan(solve_problem(problem, plan, settings$control, call), settings$control, call)
-    entries <- if (is.null(plan$support)) replace(plan, c("values", "gibbs"), list(plan_matrix(plan, call), NULL)) else plan
+    plan <- usable_plan(
+      solve_problem(problem, plan, settings$control, call), settings$control, call
+    )
+    entries <- if (is.null(plan$support)) replace(
+      plan, c("values", "gibbs"), list(plan_matrix(plan, call), NULL)
+    ) else plan
     delivered <- delivered_outcomes(entries, pair, outcome, labelled, weights)
     model$ridge <- ridge_fit(design, delivered, levels(pair$labels), decades = 5)
     if (round > 2L && abs(plan$objective - previous) <= 1e-3 * abs(previous)) break

@@ -60,7 +60,9 @@ flat_view <- function(sets, names) {
     return(list(points = points, axes = paste("Principal component", 1:2)))
   }
   if (length(names) != width) names <- paste("Column", seq_len(width))
-  if (width == 1L) sets <- lapply(sets, function(values) cbind(values, rank(values) / length(values)))
+  if (width == 1L) sets <- lapply(
+    sets, function(values) cbind(values, rank(values) / length(values))
+  )
   list(points = sets, axes = c(names, "Quantile")[1:2])
 }
 

@@ -85,7 +85,9 @@ ot_transform <- function(fit, newdata, to, fraction = 1, ..., batch = NULL) {
 }
 
 read_table <- function(schema, newdata, call) {
-  if (identical(nrow(newdata), 0L)) newdata else as_table(newdata, "newdata", call, length(schema$widths))
+  if (identical(nrow(newdata), 0L)) newdata else as_table(
+    newdata, "newdata", call, length(schema$widths)
+  )
 }
 
 # Calls `apply(fit, scaled rows, unscaled rows)` on the complete rows of each batch, a chunk at a
@@ -97,7 +99,9 @@ over_rows <- function(fit, table, domain, batch, call, apply) {
   }
   values <- encode(fit$schema, table, "newdata", call)
   number <- replace(batch_numbers(fit, batch, table, call), incomplete_rows(values), NA)
-  chunk <- (seq_along(number) - 1L) %/% max(2000L, 1000000L %/% (ncol(values) + nlevels(fit$labels)))
+  chunk <- (seq_along(number) - 1L) %/% max(
+    2000L, 1000000L %/% (ncol(values) + nlevels(fit$labels))
+  )
   groups <- unname(split(seq_along(number), number + length(fits) * chunk))
   run <- function(fit, values) {
     apply(fit, apply_scaling(check_finite(values, "newdata", call), fit$scaling[[domain]]), values)

@@ -17,7 +17,8 @@ undo_scaling <- function(x, scaling) {
   if (is.null(scaling)) x else map_columns(x, NULL, scaling$spread, scaling$centre)
 }
 
-# `$mean`, `$variance` and `$kurtosis`, for weights that sum to 1. A constant column has exactly no variance.
+# `$mean`, `$variance` and `$kurtosis`, for weights that sum to 1. A constant column has exactly no
+# variance.
 column_moments <- function(x, weights) {
   .Call(ffi_column_moments, list(x = x, weights = weights), NULL)
 }

@@ -103,5 +103,7 @@ fill_in <- function(settings, defaults) {
 }
 
 complete_settings <- function(method, pair, settings, call) {
-  if (is.null(method$defaults)) settings else fill_in(settings, method$defaults(pair, settings, call))
+  if (is.null(method$defaults)) settings else fill_in(
+    settings, method$defaults(pair, settings, call)
+  )
 }

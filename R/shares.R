@@ -10,7 +10,7 @@ check_target_shares <- function(shares, labels, weights, call) {
   }
   if (is.matrix(shares)) shares <- drop(shares)
   present <- class_totals(labels, weights) > 0
-  classes <- names(shares) %||% levels(labels)[if (length(shares) == nlevels(labels)) TRUE else present]
+  classes <- names(shares) %||% levels(labels)[present | length(shares) == nlevels(labels)]
   shares <- check_weights(shares, length(classes), "target_shares", call)
   absent <- setdiff(classes[shares > 0], levels(labels)[present])
   if (length(absent) > 0L) {
@@ -44,7 +44,9 @@ class_task <- function(pair) {
     x = take_rows(source$x, kept$rows), labels = labels[kept$rows], a = kept$weights,
     y = take_rows(pair$y, target$rows), known = known[target$rows], b = target$weights,
     shares = class_shares(labels, weights),
-    target_shares = if (is.numeric(shares)) normalise(shares[match(levels(labels), levels(pair$labels))]),
+    target_shares = if (is.numeric(shares)) normalise(
+      shares[match(levels(labels), levels(pair$labels))]
+    ),
     all_source = list(x = source$x, labels = labels, weights = weights),
     levels = levels(pair$labels)
   )
@@ -58,7 +60,9 @@ adapt_by_classes <- function(pair, labelling, task) {
   model <- labelling$model
   model$places <- match(levels(task$labels), task$levels)
   model$levels <- task$levels
-  all_shares <- replace(stats::setNames(numeric(length(task$levels)), task$levels), model$places, shares)
+  all_shares <- replace(
+    stats::setNames(numeric(length(task$levels)), task$levels), model$places, shares
+  )
   thinned <- nrow(task$x) < nrow(task$all_source$x) || nrow(task$y) < sum(pair$b > 0)
   adaptation$notes <- c(labelling$notes, adaptation$notes, if (thinned) sample_note(task))
   adaptation[c("model", "shares", "plan")] <- list(model, all_shares, labelling$plan)

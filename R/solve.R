@@ -19,11 +19,11 @@
 #'
 #' With a `penalty`, a conditional gradient method solves a sequence of such problems, each from
 #' the last, until the gap proves the objective close to the optimum. It needs up to four matrices
-#' of the size of the cost, lazy or not.
+#' of the size of the cost, lazy or not, and the Laplacian about nine copies of its points.
 #'
 #' Under a lazy cost, both solvers need memory in proportion to the number of rows and columns, plus
-#' at most 270 MB for an entropic plan. A problem may have up to 1e12 pairs; [ot_threads()] describes
-#' the memory budget.
+#' at most 270 MB for an entropic plan. A problem may have up to 1e12 pairs; [ot_threads()]
+#' describes the memory budget.
 #'
 #' @param cost A numeric matrix, or a lazy cost from [ot_cost()]. `Inf` forbids a pair.
 #' @param a,b Non-negative numeric weights for the rows and the columns of `cost`, uniform by

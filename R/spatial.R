@@ -26,13 +26,13 @@ in_spatial_order <- function(problem, start, routine) {
 
 # Row k of the result is row `rows[k]` of `values`, and likewise for columns.
 renumbered <- function(values, rows, columns) {
-  sides <- list(list(rows, "^(f|row_.*)$", "source"), list(columns, "^(g|column_.*)$", "target"))
-  for (side in sides) {
-    vectors <- grepl(side[[2L]], names(values))
-    values[vectors] <- lapply(values[vectors], `[`, side[[1L]])
-    if (!is.null(values[[side[[3L]]]])) values[[side[[3L]]]] <- order(side[[1L]])[values[[side[[3L]]]]]
+  renumber <- function(values, order, vectors, index) {
+    vectors <- grepl(vectors, names(values))
+    values[vectors] <- lapply(values[vectors], `[`, order)
+    if (!is.null(values[[index]])) values[[index]] <- order(order)[values[[index]]]
+    values
   }
-  values
+  renumber(renumber(values, rows, "^(f|row_.*)$", "source"), columns, "^(g|column_.*)$", "target")
 }
 
 # The same problem with the heaviest of every eight columns, which takes the weight of all eight.

@@ -10,7 +10,10 @@ print.ot_adapt <- function(x, ...) {
     Settings = describe_settings(x$settings)
   ))
   forced <- x$forces_shares && is.factor(x$labels)
-  notes <- c(x$notes, batch_notes(x$batches), if (forced) "This method forces the source's class shares on the target.")
+  notes <- c(
+    x$notes, batch_notes(x$batches),
+    if (forced) "This method forces the source's class shares on the target."
+  )
   writeLines(strwrap(notes, width = getOption("width") - 2L, indent = 2L, exdent = 2L))
   invisible(x)
 }
@@ -102,7 +105,9 @@ unmoved_source <- function(fit) {
 #' @export
 print.summary.ot_adapt <- function(x, ...) {
   print(x$fit)
-  print_fields(paste("\nMoved source against", if (is.null(x$batch)) "target" else paste("batch", x$batch)), c(
+  print_fields(paste(
+    "\nMoved source against", if (is.null(x$batch)) "target" else paste("batch", x$batch)
+  ), c(
     Distance = paste(signif(x$distance, 3L), names(x$distance), collapse = ", "),
     Spread = paste(signif(x$spread, 3L), "times the target's")
   ))

@@ -1,7 +1,8 @@
 # A candidate is a method's name, the `values` that the grid gave it, and its checked `settings`.
 
 tuned_methods <- function(names, grid, unspecified, call) {
-  in_grid <- if (is.data.frame(grid)) as.character(grid[["method"]]) else if (is_by_method(grid)) names(grid)
+  in_grid <- if (is.data.frame(grid)) as.character(grid[["method"]])
+  if (is_by_method(grid)) in_grid <- names(grid)
   if (unspecified && length(in_grid) > 0L) names <- in_grid
   if (!is.character(names) || length(names) == 0L) find_method(names, call)
   names <- unique(c("none", names))
@@ -11,12 +12,16 @@ tuned_methods <- function(names, grid, unspecified, call) {
 }
 
 is_by_method <- function(grid) {
-  is.list(grid) && !is.data.frame(grid) && length(grid) > 0L && all(names(grid) %in% known_methods())
+  is.list(grid) && !is.data.frame(grid) && length(grid) > 0L && all(
+    names(grid) %in% known_methods()
+  )
 }
 
 # A list of rows, each a named list. The last name varies fastest.
 grid_rows <- function(grid, call) {
-  if (!is.list(grid) || (length(grid) > 0L && !has_names(names(grid))) || any(lengths(grid) == 0L)) {
+  if (!is.list(grid) || (
+    length(grid) > 0L && !has_names(names(grid))
+  ) || any(lengths(grid) == 0L)) {
     fail("{.arg grid} must be a data frame, or a named list of values.", call)
   }
   if (prod(lengths(grid)) > 1e5 && !is.data.frame(grid)) {
@@ -43,7 +48,9 @@ candidate_values <- function(method, grid, given, domains, call) {
     grid <- method$grid(complete_settings(method, new_pair(domains, fixed), fixed, call))
     grid <- grid[setdiff(names(grid), names(given))]
   }
-  rows <- Filter(function(row) (row$method %||% method$name) == method$name, grid_rows(grid %||% list(), call))
+  rows <- Filter(
+    function(row) (row$method %||% method$name) == method$name, grid_rows(grid %||% list(), call)
+  )
   unique(lapply(if (length(rows) > 0L) rows else list(list()), function(row) {
     row <- row[intersect(names(row), names(settings))]
     if (length(row) > 0L) row else list()
@@ -90,7 +97,9 @@ make_folds <- function(folds, repeats, domains, call) {
   vapply(seq_len(repeats), function(draw) {
     dealt <- order(!usable, labels, stats::runif(length(labels)))
     rounds <- ceiling(length(labels) / folds)
-    hands <- if (is.factor(labels)) rep(sample.int(folds), rounds) else replicate(rounds, sample.int(folds))
+    hands <- if (is.factor(labels)) rep(
+      sample.int(folds), rounds
+    ) else replicate(rounds, sample.int(folds))
     hands[order(dealt)]
   }, integer(length(labels)))
 }

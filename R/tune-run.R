@@ -52,7 +52,11 @@ new_split <- function(domains, held_out, truth, candidates, call) {
   }
   pair <- new_pair(training, candidates[[1L]]$settings)
   pair$one_way <- TRUE
-  if (!all(vapply(candidates, `[[`, character(1L), "method") %in% c("none", "gaussian", "auto", "discriminant"))) {
+  if (!all(
+    vapply(candidates, `[[`, character(1L), "method") %in% c(
+      "none", "gaussian", "auto", "discriminant"
+    )
+  )) {
     pair <- with_cost(pair, call)
   }
   probe <- thin(pair$y, pair$b, 150L)
@@ -63,7 +67,8 @@ new_split <- function(domains, held_out, truth, candidates, call) {
   }
   rows <- apply_scaling(domains$x[held, , drop = FALSE], pair$scaling$source)
   list(
-    pair = pair, probe = probe, rows = rows, labels = domains$labels[held], weights = normalise(domains$a[held]),
+    pair = pair, probe = probe, rows = rows, labels = domains$labels[held],
+    weights = normalise(domains$a[held]),
     anchors = displacement_anchors(list(points = pair$x, metric = pair$metric), rows)
   )
 }
@@ -103,7 +108,9 @@ score_candidate <- function(candidate, pair, split) {
   weights <- pair$a
   if (!is.null(split$rows)) {
     mover <- fit$to$target
-    anchored <- inherits(mover, "ot_displacement_mover") && identical(mover$points, split$anchors$points)
+    anchored <- inherits(mover, "ot_displacement_mover") && identical(
+      mover$points, split$anchors$points
+    )
     moved <- if (anchored) displace(mover, split$anchors) else move(mover, split$rows)
     weights <- split$weights
     reverse <- train_learner(settings$learner, labelled_rows(pair$y, predicted, pair$b), pair)
@@ -111,7 +118,9 @@ score_candidate <- function(candidate, pair, split) {
   }
   list(
     score = agreement(predicted, split$labels, split$weights),
-    distance = sample_distance(moved, weights, split$probe$x, split$probe$weights, 150L, NULL) / split$probe$spread,
+    distance = sample_distance(
+      moved, weights, split$probe$x, split$probe$weights, 150L, NULL
+    ) / split$probe$spread,
     converged = !isFALSE(fit$plan$converged), error = NA_character_, plan = fit$plan
   )
 }

@@ -8,8 +8,9 @@
 #' Call it as `ot_tune(source, target, labels)` or as `ot_tune(formula, source, target)`.
 #'
 #' @section The choice:
-#' The best score wins. Exact ties go to the candidate whose held-out rows end closest to the target,
-#' and then to the earlier one. A candidate that fails scores `-Inf`, and the search goes on.
+#' The best score wins. Exact ties go to the candidate whose held-out rows end closest to the
+#' target, and then to the earlier one. A candidate that fails scores `-Inf`, and the search goes
+#' on.
 #'
 #' Method `"none"` is always a candidate, but circular validation flatters it: labels that are
 #' consistently wrong still come back right. So scores within `tolerance` of its own count as tied
@@ -27,7 +28,8 @@
 #'   that it has. By default each has its own grid, around its defaults for these data.
 #' @param ... Parameters and options of [ot_adapt()] that stay fixed.
 #' @param folds The number of folds, which are stratified by label and follow [set.seed()]; or your
-#'   own, as a vector of fold numbers with a matrix column for each repeat. Each is held out in turn.
+#'   own, as a vector of fold numbers with a matrix column for each repeat. Each is held out in
+#'   turn.
 #' @param repeats A whole number: how many times the folds are drawn.
 #' @param score `"circular"`, or `"target"` to score on the rows that have `target_labels`, which is
 #'   the default if they are given. Those labels then only score: no fit sees them.
@@ -51,7 +53,9 @@ ot_tune <- function(source, target, labels = NULL, method = "sinkhorn", grid = N
                     formula = NULL, folds = 2, repeats = 1, score = NULL, tolerance = 0.05) {
   call <- environment()
   inputs <- match_inputs(call, written_call(sys.call(), parent.frame()), list(...), call)
-  methods <- tuned_methods(inputs$method %||% formals(ot_tune)$method, inputs$grid, is.null(inputs$method), call)
+  methods <- tuned_methods(
+    inputs$method %||% formals(ot_tune)$method, inputs$grid, is.null(inputs$method), call
+  )
   given <- inputs$dots
   options <- data_options()
   known <- unlist(lapply(methods, function(method) names(settings_of(method))))
@@ -65,13 +69,17 @@ ot_tune <- function(source, target, labels = NULL, method = "sinkhorn", grid = N
 
   candidates <- list_candidates(methods, inputs$grid, given, domains, call)
   folds <- if (score == "circular") make_folds(folds, repeats, domains, call)
-  results <- cbind(candidate_table(candidates), try_candidates(candidates, domains, folds, truth, call))
+  results <- cbind(
+    candidate_table(candidates), try_candidates(candidates, domains, folds, truth, call)
+  )
   best <- choose_best(results, if (score == "circular") tolerance else 0, call)
   winner <- candidates[[best]]
   structure(
     list(
       version = format_version, results = results, best = results[best, ],
-      fit = fit_pair(new_pair(domains, winner$settings), methods[[winner$method]], winner$settings, call),
+      fit = fit_pair(
+        new_pair(domains, winner$settings), methods[[winner$method]], winner$settings, call
+      ),
       folds = if (!is.null(folds)) folds[domains$source_places, , drop = FALSE], score = score
     ),
     class = "ot_tune"
@@ -80,8 +88,12 @@ ot_tune <- function(source, target, labels = NULL, method = "sinkhorn", grid = N
 
 check_score <- function(score, domains, call) {
   labelled <- !is.null(domains$target_labels)
-  score <- check_choice(score %||% if (labelled) "target" else "circular", c("circular", "target"), "score", call)
-  if (score == "target" && !labelled) fail("Scoring on the target needs {.arg target_labels}.", call)
+  score <- check_choice(
+    score %||% if (labelled) "target" else "circular", c("circular", "target"), "score", call
+  )
+  if (score == "target" && !labelled) fail(
+    "Scoring on the target needs {.arg target_labels}.", call
+  )
   score
 }
 
@@ -132,7 +144,9 @@ plot.ot_tune <- function(x, ...) {
   method <- factor(results$method, unique(results$method))
   colours <- safe_colours(nlevels(method))
   symbols <- rep_len(c(15L, 16L, 17L, 18L), nlevels(method))
-  axes <- c("Distance to the target", if (x$score == "target") "Score on the target" else "Circular score")
+  axes <- c(
+    "Distance to the target", if (x$score == "target") "Score on the target" else "Circular score"
+  )
   empty_panel(cbind(results$distance, results$score), axes, "candidates, with the best ringed", ...)
   graphics::points(results$distance, results$score, col = colours[method], pch = symbols[method])
   graphics::points(x$best$distance, x$best$score, cex = 2.5)

@@ -48,12 +48,12 @@ the penalty has the same pull at any size; \code{print()} shows the value.
 \item \code{"linear_map"} and \code{"kernel_map"} learn a smooth map with \code{\link[=ot_map]{ot_map()}}, and take its \code{bias},
 \code{lambda_plan}, \code{lambda_map} and \code{sigma}. The map back to the source is a fit of its own, in
 which given parameters are the same and defaults are the target's.
-\item \code{"gaussian"} is the transport map between Gaussians with the two domains' means and covariances,
-which has a closed form. Each covariance is pulled toward a multiple of the identity by
-\code{shrinkage}, from 0 to 1; the default is the estimate of Ledoit and Wolf (2004).
+\item \code{"gaussian"} is the transport map between Gaussians with the two domains' means and
+covariances, which has a closed form. Each covariance is pulled toward a multiple of the
+identity by \code{shrinkage}, from 0 to 1; the default is the estimate of Ledoit and Wolf (2004).
 \item \code{"jdot"} transports features and outcomes together (Courty, Flamary, Habrard and Rakotomamonjy
-2017). \code{eta} (1) weighs the squared error of a kernel ridge predictor, in units of the outcome's
-variance, against the cost. \code{entropy} is 0 by default.
+2017). \code{eta} (1) weighs the squared error of a kernel ridge predictor, in units of the
+outcome's variance, against the cost. \code{entropy} is 0 by default.
 \item \code{"exact"} and \code{"sinkhorn"} also take \verb{penalty = function(x, y, labels, eta)}, which gets the
 scaled rows and \code{eta} (1 by default), and returns a penalty such as \code{\link[=pen_custom]{pen_custom()}}.
 }
@@ -86,12 +86,13 @@ its penalty chosen by leave-one-out error), or
 numeric predictors in their original names and units, and the \code{type} of
 \code{\link[=predict.ot_adapt]{predict.ot_adapt()}}.}
 \item{\code{source_weights}, \code{target_weights}}{Non-negative weights for the rows. A row of zero
-weight has no effect on the fit, and is mapped as a new row would be.}
+weight has no effect on the fit, and is mapped as a new row would be. \code{"1nn"} keeps only a
+proportionate sample of very light rows.}
 \item{\code{target_labels}}{A label for each target row, \code{NA} where unknown. The labelled rows
 help to train the learner, and pairs of different known classes get no mass.}
 \item{\code{target_shares}}{The target's class shares, as numbers named by class (a class that is
-left out has none), or \code{"estimate"} for those that \code{"auto"} finds. The source is reweighted to
-them.}
+left out has none), or \code{"estimate"} for those that \code{"auto"} finds. The source is reweighted
+to them.}
 \item{\code{batch}}{The name of a column of \code{target}, or a vector, that splits it into batches. Each
 is adapted on its own, with its own class shares, on the workers of a \code{future::plan()} if one
 is set. \verb{$batches} holds their fits and \verb{$plan} their plans.}

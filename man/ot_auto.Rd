@@ -31,8 +31,8 @@ eight times:
 the target's soft labels. \code{shrinkage} (0.5) is the ridge, in mean eigenvalues.
 \item The cost from a class to a target row combines the distances to the class's mean and to its
 two nearest rows.
-\item Relaxed transport, with \code{entropy} 0.3, serves every target row in full. The class shares are
-only pulled toward the source's, by \code{marginal_penalty} (0.4).
+\item Relaxed transport, with \code{entropy} 0.2, serves every target row in full. The class shares are
+only pulled toward the source's, by \code{marginal_penalty} (0.2).
 \item The soft labels are smoothed over the target's neighbour graph, sharpened and balanced again.
 }
 
@@ -42,9 +42,10 @@ A new row takes the labels of its nearest fitted rows. \verb{$plan} goes from cl
 \section{Corrected values}{
 
 Under both, the source is reweighted to the target's class shares, so that a change in shares is
-not mistaken for a shift. Then each column is shifted and scaled. With at most 100 columns, and at
-least four rows for each, two richer corrections are tried: the affine map between Gaussians, and
-a monotone curve for each column. One is used if two halves of the data agree on what it adds.
+not mistaken for a shift. Then each column is shifted and scaled. With at most 100 columns, and
+at least four rows for each, two richer corrections are tried: the affine map between Gaussians,
+and a monotone curve for each column. One is used if two halves of the data agree on what it
+adds.
 
 For a numeric outcome, or without labels, only this correction is made, and ridge regression is
 trained on the corrected source. With no classes to tell them apart, a real difference between

@@ -63,7 +63,8 @@ taken, not the optimum.}
 An \code{ot_map}. It has the \verb{$objective}, \verb{$gap}, \verb{$converged}, \verb{$iterations} and \verb{$trace} of
 an \link{ot_plan}, the \verb{$plan} itself, and the parameters that were used.
 
-\code{predict()} gives a numeric matrix of mapped rows, with \code{NA} for incomplete ones. \code{coef()} gives
+\code{predict()} gives a numeric matrix of mapped rows, with \code{NA} for incomplete ones. \code{coef()}
+gives
 \eqn{L}, followed by a row for the bias if there is one.
 }
 \description{

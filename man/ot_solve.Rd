@@ -60,11 +60,11 @@ Beyond the cost, it needs at most 0.6 of the memory of one more such matrix.
 
 With a \code{penalty}, a conditional gradient method solves a sequence of such problems, each from
 the last, until the gap proves the objective close to the optimum. It needs up to four matrices
-of the size of the cost, lazy or not.
+of the size of the cost, lazy or not, and the Laplacian about nine copies of its points.
 
 Under a lazy cost, both solvers need memory in proportion to the number of rows and columns, plus
-at most 270 MB for an entropic plan. A problem may have up to 1e12 pairs; \code{\link[=ot_threads]{ot_threads()}} describes
-the memory budget.
+at most 270 MB for an entropic plan. A problem may have up to 1e12 pairs; \code{\link[=ot_threads]{ot_threads()}}
+describes the memory budget.
 }
 \examples{
 cost <- ot_cost(c(0, 1, 2), c(0.5, 3))

@@ -34,7 +34,8 @@ that it has. By default each has its own grid, around its defaults for these dat
 \item{formula}{A formula such as \code{y ~ a + b}, \code{y ~ . - id} or, without labels, \code{~ a + b}.}
 
 \item{folds}{The number of folds, which are stratified by label and follow \code{\link[=set.seed]{set.seed()}}; or your
-own, as a vector of fold numbers with a matrix column for each repeat. Each is held out in turn.}
+own, as a vector of fold numbers with a matrix column for each repeat. Each is held out in
+turn.}
 
 \item{repeats}{A whole number: how many times the folds are drawn.}
 
@@ -61,8 +62,9 @@ Call it as \code{ot_tune(source, target, labels)} or as \code{ot_tune(formula, s
 }
 \section{The choice}{
 
-The best score wins. Exact ties go to the candidate whose held-out rows end closest to the target,
-and then to the earlier one. A candidate that fails scores \code{-Inf}, and the search goes on.
+The best score wins. Exact ties go to the candidate whose held-out rows end closest to the
+target, and then to the earlier one. A candidate that fails scores \code{-Inf}, and the search goes
+on.
 
 Method \code{"none"} is always a candidate, but circular validation flatters it: labels that are
 consistently wrong still come back right. So scores within \code{tolerance} of its own count as tied

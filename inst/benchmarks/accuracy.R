@@ -31,7 +31,9 @@ pairs_of <- function(name, rows = NULL) {
   data <- families[[name]]
   pairs <- subset(expand.grid(from = seq_along(data), to = seq_along(data)), from != to)
   if (name == "Gas") pairs <- subset(pairs, from == 1)
-  Map(function(from, to) pair_of(data, from, to, if (name == "Cytometry") rows), pairs$from, pairs$to)
+  Map(
+    function(from, to) pair_of(data, from, to, if (name == "Cytometry") rows), pairs$from, pairs$to
+  )
 }
 
 nearest_neighbour <- by_method("none", scale = "none")
@@ -63,7 +65,9 @@ logistic <- function(task) {
     gradient <<- crossprod(x, exp(scores) / totals - truth) + ridged * values
     sum(log(totals)) - sum(scores * truth) + sum(ridged * values^2) / 2
   }
-  best <- optim(numeric(ncol(x) * ncol(truth)), loss, function(values) gradient, method = "L-BFGS-B")
+  best <- optim(
+    numeric(ncol(x) * ncol(truth)), loss, function(values) gradient, method = "L-BFGS-B"
+  )
   levels(labels)[max.col(standard(task$y) %*% matrix(best$par, ncol(x)))]
 }
 
@@ -87,9 +91,13 @@ halves <- function(domain, skew) {
 no_harm <- function(skew) {
   set.seed(2)
   tasks <- lapply(families, function(data) lapply(rep_len(data, 12), halves, skew))
-  table <- table_of(tasks, list(auto = by_method("auto"), `1-NN` = nearest_neighbour, logistic = logistic))
+  table <- table_of(
+    tasks, list(auto = by_method("auto"), `1-NN` = nearest_neighbour, logistic = logistic)
+  )
   cbind(shift = if (skew) "class shares" else "none", table)
 }
 
 if (length(chosen) == 0 || "suite" %in% chosen) record(suite(), "accuracy")
-if (length(chosen) == 0 || "no-harm" %in% chosen) record(rbind(no_harm(FALSE), no_harm(TRUE)), "no-harm")
+if (length(chosen) == 0 || "no-harm" %in% chosen) record(
+  rbind(no_harm(FALSE), no_harm(TRUE)), "no-harm"
+)

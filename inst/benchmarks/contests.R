@@ -91,7 +91,9 @@ joint_map <- function(task, kernel) {
   linear <- kernel == "linear"
   cost <- ot_cost(x, task$y)
   fit <- function(control, ...) {
-    ot_map(x, task$y, kernel, bias = linear, lambda_plan = max(cost) / ncol(x), ..., control = control)
+    ot_map(
+      x, task$y, kernel, bias = linear, lambda_plan = max(cost) / ncol(x), ..., control = control
+    )
   }
   first <- fit(ot_control(tol_gap = 1e9))
   basis <- if (linear) cbind(x, 1) else exp(-ot_cost(x, x) / (2 * first$sigma^2))
@@ -99,7 +101,10 @@ joint_map <- function(task, kernel) {
     ours = function(control) fit(control),
     theirs = function() {
       eta <- first$lambda_map * nrow(x) / ncol(x)
-      do.call(peer, c(list(paste0(kernel, "_map"), x = x, y = task$y, mu = 1, eta = eta), sigma = first$sigma))
+      do.call(
+        peer,
+        c(list(paste0(kernel, "_map"), x = x, y = task$y, mu = 1, eta = eta), sigma = first$sigma)
+      )
     },
     unpack = function(map) list(plan = as.matrix(map$plan), coefficients = coef(map)),
     score = function(result) {
@@ -113,9 +118,9 @@ joint_map <- function(task, kernel) {
   )
 }
 
-# The peer runs 7 of the 49 candidates, one for each entropy and each eta, and its time is multiplied
-# by 7. On those, its score is the least by which its objective exceeds ours. Our score counts
-# the candidates that did not converge.
+# The peer runs 7 of the 49 candidates, one for each entropy and each eta, and its time is
+# multiplied by 7. On those, its score is the least by which its objective exceeds ours. Our score
+# counts the candidates that did not converge.
 tuning <- function(task) {
   grid <- list(entropy = 10^seq(-2, 1, length.out = 7), eta = 10^seq(-3, 0, length.out = 7))
   sampled <- data.frame(entropy = grid$entropy, eta = grid$eta[c(4, 1, 6, 3, 7, 2, 5)])
@@ -131,10 +136,15 @@ tuning <- function(task) {
   }
   list(
     ours = function() {
-      ot_tune(task$x, task$y, task$labels, "group_lasso", grid, folds = folds, scale = "none", cost_scale = "max")
+      ot_tune(
+        task$x, task$y, task$labels, "group_lasso", grid, folds = folds, scale = "none",
+        cost_scale = "max"
+      )
     },
     theirs = function() {
-      result <- do.call(peer, c(list("tune", x = task$x, y = task$y, labels = labels, folds = folds), sampled))
+      result <- do.call(
+        peer, c(list("tune", x = task$x, y = task$y, labels = labels, folds = folds), sampled)
+      )
       replace(result, "seconds", 7 * result$seconds)
     },
     unpack = identity,
@@ -142,7 +152,11 @@ tuning <- function(task) {
       if (inherits(result, "ot_tune")) {
         return(sum(!result$results$converged))
       }
-      -max(mapply(excess, result[paste0("plan", 1:14)], rep(1:2, each = 7), sampled$entropy, sampled$eta))
+      -max(
+        mapply(
+          excess, result[paste0("plan", 1:14)], rep(1:2, each = 7), sampled$entropy, sampled$eta
+        )
+      )
     },
     good = function(ours, theirs) ours == 0 && theirs >= 0
   )

@@ -5,7 +5,9 @@ source("common.R")
 noise <- function(n, d) matrix(rnorm(n * d), n)
 
 effects <- list(
-  affine = function(x) x %*% (0.6 * diag(ncol(x)) + 0.6 * crossprod(noise(ncol(x), ncol(x))) / ncol(x)),
+  affine = function(x) x %*% (
+    0.6 * diag(ncol(x)) + 0.6 * crossprod(noise(ncol(x), ncol(x))) / ncol(x)
+  ),
   monotone = function(x) ifelse(col(x) %% 2 == 1, 3 * exp(x / 4), 2 * asinh(x)),
   `per column` = function(x) t(t(x) * exp(rnorm(ncol(x), sd = 0.3)))
 )
@@ -18,8 +20,14 @@ errors <- function(draw, effect, shares) {
   clean <- lapply(classes, function(class) centres[class, ] + noise(600, 10))
   measured <- t(t(effect(clean[[2]])) + rnorm(10, sd = 1.5))
   ours <- ot_transform(ot_adapt(clean[[1]], measured, classes[[1]]), measured, to = "source")
-  combat <- t(suppressMessages(sva::ComBat(t(rbind(clean[[1]], measured)), rep(1:2, each = 600), ref.batch = 1)))
-  sqrt(c(otadapt = mean((ours - clean[[2]])^2), baseline = mean((combat[-(1:600), ] - clean[[2]])^2)))
+  combat <- t(
+    suppressMessages(
+      sva::ComBat(t(rbind(clean[[1]], measured)), rep(1:2, each = 600), ref.batch = 1)
+    )
+  )
+  sqrt(
+    c(otadapt = mean((ours - clean[[2]])^2), baseline = mean((combat[-(1:600), ] - clean[[2]])^2))
+  )
 }
 
 # Three overlapping bands. The second instrument has a gain, a baseline and a shift in wavelength.
@@ -30,7 +38,10 @@ spectra <- function(draw) {
   x <- amounts[[1]] %*% bands(0) + noise(40, 700) / 200
   y <- 1.2 * amounts[[2]] %*% bands(4) + 0.3 + col(x) / 2000 + noise(40, 700) / 200
   error <- function(predicted) sqrt(mean((predicted - amounts[[2]][, 1])^2))
-  c(otadapt = error(predict(ot_adapt(x, y, amounts[[1]][, 1]))), baseline = error(mean(amounts[[1]][, 1])))
+  c(
+    otadapt = error(predict(ot_adapt(x, y, amounts[[1]][, 1]))),
+    baseline = error(mean(amounts[[1]][, 1]))
+  )
 }
 
 shares <- list(equal = c(1, 1, 1), unequal = c(0.65, 0.25, 0.1))
@@ -40,6 +51,9 @@ rmse <- mapply(function(effect, kind) {
 }, cases$effect, cases$shares)
 rows <- rbind(
   data.frame(cases, t(rmse), against = "ComBat"),
-  data.frame(effect = "spectra", shares = "", t(rowMeans(sapply(1:10, spectra))), against = "the source's mean")
+  data.frame(
+    effect = "spectra", shares = "", t(rowMeans(sapply(1:10, spectra))),
+    against = "the source's mean"
+  )
 )
 record(cbind(rows, ratio = rows$otadapt / rows$baseline), "correction")

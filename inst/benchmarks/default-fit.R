@@ -9,7 +9,11 @@ if ("--memory" %in% chosen) {
     group_lasso = pen_group_lasso(task$labels, 0.1),
     lpl1 = pen_lpl1(task$labels, 0.01)
   )
-  cat(added_megabytes(function() ot_solve(cost, entropy = 0.01, penalty = penalty)) / (8e-6 * length(cost)))
+  cat(
+    added_megabytes(
+      function() ot_solve(cost, entropy = 0.01, penalty = penalty)
+    ) / (8e-6 * length(cost))
+  )
   quit()
 }
 penalties <- c("group_lasso", "lpl1")
@@ -20,9 +24,15 @@ time_pair <- function(data, from, to) {
   task <- pair_of(data, from, to)
   theirs <- peer("lpl1_fit", x = task$x, y = task$y, labels = as.integer(task$labels))$seconds
   ours <- measure(function() ot_adapt(task$x, task$y, task$labels))$seconds
-  data.frame(pair = paste(from, "to", to), seconds = ours, peer_seconds = theirs, ratio = theirs / ours)
+  data.frame(
+    pair = paste(from, "to", to), seconds = ours, peer_seconds = theirs, ratio = theirs / ours
+  )
 }
-record(do.call(rbind, lapply(list(ot_dataset("office_caltech", TRUE), ot_dataset("digits")), function(data) {
-  pairs <- subset(expand.grid(from = names(data), to = names(data), stringsAsFactors = FALSE), from != to)
+record(do.call(rbind, lapply(list(
+  ot_dataset("office_caltech", TRUE), ot_dataset("digits")
+), function(data) {
+  pairs <- subset(
+    expand.grid(from = names(data), to = names(data), stringsAsFactors = FALSE), from != to
+  )
   do.call(rbind, Map(time_pair, list(data), pairs$from, pairs$to))
 })), "default-fit")

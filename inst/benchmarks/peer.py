@@ -74,6 +74,20 @@ def exact_from_points(x, y):
     return {"cost": ot.emd2(*uniform(cost), cost, numItermax=2**62)}
 
 
+def clone(source, target, mask):
+    import cv2
+
+    middle = (mask.shape[1] // 2, mask.shape[0] // 2)
+    cv2.seamlessClone(source, target, mask.copy(), middle, cv2.NORMAL_CLONE)
+    return {}
+
+
+def eight_bit(planes):
+    """A square picture whose channels came side by side."""
+    stacked = np.stack(np.hsplit(planes, planes.shape[1] // planes.shape[0]), axis=2)
+    return np.round(255 * stacked).astype(np.uint8)
+
+
 def read(path):
     numbers = np.fromfile(path)
     values = numbers[2:].reshape(int(numbers[1]), int(numbers[0])).T
@@ -93,6 +107,8 @@ def megabytes(field):
 def main(work, folder):
     warnings.simplefilter("ignore")
     inputs = {path.stem: read(path) for path in folder.glob("*.in")}
+    if work is clone:
+        inputs = {name: eight_bit(planes) for name, planes in inputs.items()}
     Path("/proc/self/clear_refs").write_text("5")
     before, times = megabytes("VmRSS"), []
     while len(times) < 7 and sum(times) < 5:

@@ -15,10 +15,17 @@ proven_optimal <- function(plan, x, y) {
   f <- plan$potentials$source
   g <- plan$potentials$target
   least <- min(sapply(split(seq_along(g), seq_along(g) %/% 200), function(columns) {
-    min(tcrossprod(cbind(x, rowSums(x^2) - f, 1), cbind(-2 * y, 1, rowSums(y^2) - g)[columns, , drop = FALSE]))
+    min(
+      tcrossprod(
+        cbind(x, rowSums(x^2) - f, 1), cbind(-2 * y, 1, rowSums(y^2) - g)[columns, , drop = FALSE]
+      )
+    )
   }))
   primal <- sum(entries$mass * rowSums((x[entries$source, ] - y[entries$target, ])^2))
-  sums <- c(length(f) * rowsum(entries$mass, entries$source), length(g) * rowsum(entries$mass, entries$target))
+  sums <- c(
+    length(f) * rowsum(entries$mass, entries$source),
+    length(g) * rowsum(entries$mass, entries$target)
+  )
   length(sums) == length(f) + length(g) && max(abs(sums - 1)) < 1e-12 &&
     primal - (mean(f) + mean(g) + min(least, 0)) < 1e-10 * primal
 }
@@ -34,7 +41,10 @@ jobs <- list(
     fitting <- seconds(fit <- ot_adapt(task$x, task$y, task$labels, method))
     predicting <- seconds(predict(fit))
     many <- task$y[sample(nrow(task$y), 1e6, TRUE), ] + rnorm(7e6, sd = 20)
-    c(fitting, predicting, seconds(ot_transform(fit, many, to = "source")), process_megabytes("VmHWM"))
+    c(
+      fitting, predicting, seconds(ot_transform(fit, many, to = "source")),
+      process_megabytes("VmHWM")
+    )
   },
   growth = function(rows, columns) {
     set.seed(1)
@@ -42,7 +52,9 @@ jobs <- list(
     x <- draw()
     y <- 1.5 * draw() + 1
     plan <- time <- NULL
-    memory <- added_megabytes(function() time <<- seconds(plan <<- ot_solve(ot_cost(x, y, lazy = TRUE))))
+    memory <- added_megabytes(
+      function() time <<- seconds(plan <<- ot_solve(ot_cost(x, y, lazy = TRUE)))
+    )
     stopifnot(plan$converged, ncol(x) > 2 || proven_optimal(plan, x, y))
     c(time, memory, plan$gap / plan$objective)
   }
@@ -67,7 +79,9 @@ if (wanted("peer")) {
 }
 if (wanted("pair")) {
   methods <- c("exact", "sinkhorn", "auto")
-  figures <- t(vapply(methods, run, c(fit = 0, predict = 0, million_rows = 0, megabytes = 0), job = "pair"))
+  figures <- t(
+    vapply(methods, run, c(fit = 0, predict = 0, million_rows = 0, megabytes = 0), job = "pair")
+  )
   record(data.frame(method = methods, figures), "scale-pair")
 }
 if (wanted("growth")) {
@@ -77,5 +91,9 @@ if (wanted("growth")) {
   exponent <- function(values) {
     ave(log(values), sizes$columns, FUN = function(logs) (logs[3] - logs[1]) / log(100))
   }
-  record(cbind(sizes, time_exponent = exponent(sizes$seconds), memory_exponent = exponent(sizes$megabytes)), "scale-growth")
+  record(
+    cbind(
+      sizes, time_exponent = exponent(sizes$seconds), memory_exponent = exponent(sizes$megabytes)
+    ), "scale-growth"
+  )
 }

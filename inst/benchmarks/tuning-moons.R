@@ -14,6 +14,9 @@ accuracy <- function(method, angle) {
 methods <- c("none", "sinkhorn", "group_lasso", "lpl1", "laplacian", "linear_map", "kernel_map")
 angles <- setNames(nm = c(10, 20, 30, 40, 50))
 record(
-  data.frame(method = methods, sapply(angles, function(angle) sapply(methods, accuracy, angle)), check.names = FALSE),
+  data.frame(
+    method = methods, sapply(angles, function(angle) sapply(methods, accuracy, angle)),
+    check.names = FALSE
+  ),
   "tuning-moons"
 )

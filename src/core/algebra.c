@@ -28,7 +28,8 @@ static void factorise(host *h, double *matrix, int size) {
     }
     if (below > 0) {
       F77_CALL(dtrsm)
-      ("R", "L", "T", "N", &below, &width, &ONE, corner, &size, under, &size FCONE FCONE FCONE FCONE);
+      ("R", "L", "T", "N", &below, &width, &ONE, corner, &size, under,
+       &size FCONE FCONE FCONE FCONE);
       F77_CALL(dsyrk)
       ("L", "N", &below, &width, &MINUS_ONE, under, &size, &ONE, under + (size_t)width * size,
        &size FCONE FCONE);
@@ -42,14 +43,16 @@ static void back_solve(host *h, double *factor, int size, int first, double *sid
   const int rest = size - first;
   int failed = 0;
   F77_CALL(dpotrs)
-  ("L", &rest, &count, entry(factor, size, first, first), &size, sides + first, &size, &failed FCONE);
+  ("L", &rest, &count, entry(factor, size, first, first), &size, sides + first, &size,
+   &failed FCONE);
   host_work(h, (double)rest * rest * count);
 }
 
 void solve_definite(host *h, double *matrix, int size, double *right_sides, int count) {
   factorise(h, matrix, size);
   for (int first = 0; first < count; first += PANEL) {
-    back_solve(h, matrix, size, 0, entry(right_sides, size, 0, first), min_int(PANEL, count - first));
+    back_solve(h, matrix, size, 0, entry(right_sides, size, 0, first),
+               min_int(PANEL, count - first));
   }
 }
 
@@ -57,7 +60,7 @@ void solve_definite(host *h, double *matrix, int size, double *right_sides, int 
 // overwrite the factor's own column, and the rest follows by symmetry.
 void invert_definite(host *h, double *matrix, int size) {
   const scratch_block *mark = h->scratch;
-  double *panel = NEW(h, double, (size_t)size * PANEL);
+  double *panel = NEW(h, double, (size_t)size *PANEL);
   factorise(h, matrix, size);
   for (int first = 0; first < size; first += PANEL) {
     const int width = min_int(PANEL, size - first);

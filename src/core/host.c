@@ -49,7 +49,9 @@ void *scratch_alloc(host *h, size_t count, size_t size) {
   }
   if (block == NULL) {
     char message[100];
-    snprintf(message, sizeof message, "Can't allocate %.0f MB of working memory. Free some, or use fewer rows.", wanted / 1e6);
+    snprintf(message, sizeof message,
+             "Can't allocate %.0f MB of working memory. Free some, or use fewer rows.",
+             wanted / 1e6);
     h->fail(h, message);
     __builtin_unreachable();
   }

@@ -80,7 +80,8 @@ typedef struct {
 
   void (*times)(int n, const double *x, const double *y, double *product);
   // y = (x - origin) * multiplier + addend.
-  void (*rescale)(int n, const double *x, double origin, double multiplier, double addend, double *y);
+  void (*rescale)(int n, const double *x, double origin, double multiplier, double addend,
+                  double *y);
   // y = centre + knee * asinh((x - centre) / knee).
   void (*damp)(int n, const double *x, const double *centre, double knee, double *y);
   // A dot product, for a `cost` that is infinite only where `mass` is zero.

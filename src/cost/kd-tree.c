@@ -10,7 +10,8 @@ enum { LEAF = 4 * BLOCK };
 static void select_rank(const packed_points *points, int axis, int *order, int low, int high,
                         int middle) {
   for (high--; low < high;) {
-    const double pivot = point_coordinate(points, order[low + scramble(low + high, high - low)], axis);
+    const double pivot =
+        point_coordinate(points, order[low + scramble(low + high, high - low)], axis);
     int up = low, down = high;
     while (up <= down) {
       while (point_coordinate(points, order[up], axis) < pivot) {
@@ -97,7 +98,8 @@ static void fill_boxes(const search *s, int node, int first, int end) {
              : k < dim          ? INFINITY
                                 : -INFINITY;
     for (int i = first; i < end && end - first <= LEAF; i++) {
-      box[k] = extreme(box[k], k < 2 * dim ? point_coordinate(&s->sorted.x, i, k % dim) : s->f[s->x_order[i]]);
+      box[k] = extreme(box[k], k < 2 * dim ? point_coordinate(&s->sorted.x, i, k % dim)
+                                           : s->f[s->x_order[i]]);
     }
   }
 }
@@ -156,7 +158,8 @@ static void search_leaf(group *q, int first, int end) {
     for (int j = 0; j < q->count; j++) {
       const double value = costs[i - first + j * LEAF], reduced = value - s->f[point] - q->g[j];
       if (reduced <= q->bound[j]) {
-        q->bound[j] = candidate_offer(q->list[j], length, (candidate){reduced, value, (point + q->turn[j]) % n});
+        q->bound[j] = candidate_offer(q->list[j], length,
+                                      (candidate){reduced, value, (point + q->turn[j]) % n});
       }
     }
   }
@@ -182,7 +185,8 @@ static void search_group(void *context, int item, int thread) {
   (void)thread;
   const search *s = context;
   const int n = s->sorted.x.count, length = s->lists.length;
-  group q = {.s = s, .first = item * BLOCK, .count = min_int(BLOCK, s->sorted.y.count - item * BLOCK)};
+  group q = {
+      .s = s, .first = item * BLOCK, .count = min_int(BLOCK, s->sorted.y.count - item * BLOCK)};
   for (int j = 0; j < q.count; j++) {
     const int query = s->y_order[q.first + j];
     q.list[j] = s->lists.candidates + (size_t)query * length;
@@ -198,12 +202,18 @@ static void search_group(void *context, int item, int thread) {
   }
 }
 
-void kd_cheapest(host *h, cost_geometry geometry, const double *f, const double *g, bool spread_ties,
-                 candidate_lists lists) {
+void kd_cheapest(host *h, cost_geometry geometry, const double *f, const double *g,
+                 bool spread_ties, candidate_lists lists) {
   const scratch_block *mark = h->scratch;
   const int n = geometry.x.count, m = geometry.y.count, dim = geometry.x.dim;
-  search s = {geometry, kd_order(h, &geometry.x), kd_order(h, &geometry.y), f, g, spread_ties,
-              NEW(h, double, 4 * (size_t)divide_up(n, LEAF) * (2 * dim + 1)), lists};
+  search s = {geometry,
+              kd_order(h, &geometry.x),
+              kd_order(h, &geometry.y),
+              f,
+              g,
+              spread_ties,
+              NEW(h, double, 4 * (size_t)divide_up(n, LEAF) * (2 * dim + 1)),
+              lists};
   s.sorted.x = points_subset(h, &geometry.x, s.x_order, n);
   s.sorted.y = points_subset(h, &geometry.y, s.y_order, m);
   fill_boxes(&s, 1, 0, n);

@@ -9,7 +9,7 @@ int *kd_order(host *h, const packed_points *points);
 
 // Fills the list of each point of `geometry.y` with its least reduced costs against `geometry.x`.
 // The lists come in empty, holding the bound to beat.
-void kd_cheapest(host *h, cost_geometry geometry, const double *f, const double *g, bool spread_ties,
-                 candidate_lists lists);
+void kd_cheapest(host *h, cost_geometry geometry, const double *f, const double *g,
+                 bool spread_ties, candidate_lists lists);
 
 #endif

@@ -26,7 +26,8 @@ packed_points points_alloc(host *h, int count, int dim) {
   return (packed_points){NEW(h, double, (size_t)strip_count(count) * BLOCK * dim), count, dim};
 }
 
-static void fill_strips(const packed_points *into, point_view from, int first_strip, int end_strip) {
+static void fill_strips(const packed_points *into, point_view from, int first_strip,
+                        int end_strip) {
   // Coordinates go in runs, so that both sides of the copy use whole cache lines.
   for (int run = 0; run < from.dim; run += BLOCK) {
     for (int strip = first_strip; strip < end_strip; strip++) {
@@ -59,14 +60,16 @@ typedef struct {
 static void pack_strips(void *context, int item, int thread) {
   (void)thread;
   const pack_job *job = context;
-  fill_strips(&job->into, job->from, item * BLOCK, min_int((item + 1) * BLOCK, strip_count(job->from.count)));
+  fill_strips(&job->into, job->from, item * BLOCK,
+              min_int((item + 1) * BLOCK, strip_count(job->from.count)));
 }
 
 packed_points points_pack(host *h, point_view from) {
   pack_job job = {points_alloc(h, from.count, from.dim), from};
   const bool single_pass = h->single_pass;
   h->single_pass = false;
-  parallel_each(h, divide_up(strip_count(from.count), BLOCK), (double)BLOCK * BLOCK * from.dim, pack_strips, &job);
+  parallel_each(h, divide_up(strip_count(from.count), BLOCK), (double)BLOCK * BLOCK * from.dim,
+                pack_strips, &job);
   h->single_pass = single_pass;
   return job.into;
 }

@@ -16,7 +16,8 @@ point_view matrix_rows(const double *values, int rows, int columns);
 point_view matrix_columns(const double *values, int rows, int columns);
 
 static inline double point_coordinate(const packed_points *points, int i, int k) {
-  return points->values[((size_t)(i / BLOCK) * (size_t)points->dim + (size_t)k) * BLOCK + i % BLOCK];
+  return points
+      ->values[((size_t)(i / BLOCK) * (size_t)points->dim + (size_t)k) * BLOCK + i % BLOCK];
 }
 
 packed_points points_alloc(host *h, int count, int dim);

@@ -34,7 +34,8 @@ SEXP ffi_column_moments(host *h, SEXP args) {
     counted++;
   }
   for (int k = 0; k < columns; k++, column += rows) {
-    simd->axpy(rows, -column[counted], ones, memcpy(deviation, column, (size_t)rows * sizeof(double)));
+    simd->axpy(rows, -column[counted], ones,
+               memcpy(deviation, column, (size_t)rows * sizeof(double)));
     const double mean = simd->dot(rows, weights, deviation);
     simd->axpy(rows, -mean, ones, deviation);
     simd->times(rows, deviation, deviation, deviation);

@@ -7,8 +7,10 @@ static packed_points unpack_points(host *h, SEXP matrix) {
 }
 
 const cost *unpack_cost(host *h, SEXP description) {
-  if (Rf_isMatrix(description)) {
-    return cost_dense(h, REAL_RO(description), Rf_nrows(description), Rf_ncols(description));
+  // An array of more dimensions counts as its columns side by side.
+  if (Rf_isReal(description)) {
+    const int rows = Rf_nrows(description);
+    return cost_dense(h, REAL_RO(description), rows, (int)(Rf_xlength(description) / rows));
   }
   if (field(description, "row_class") != R_NilValue) {
     return cost_with_classes(h, unpack_cost(h, field(description, "base")),
@@ -73,4 +75,33 @@ SEXP ffi_spatial_order(host *h, SEXP args) {
     INTEGER(result)[k] = order[k] + 1;
   }
   return result;
+}
+
+// The mean cost from each class of rows to each column, over the `k` cheapest rows of the class.
+SEXP ffi_class_distances(host *h, SEXP args) {
+  const cost_geometry *all = geometry_of(unpack_cost(h, field(args, "cost")));
+  SEXP members = field(args, "members");
+  const int classes = Rf_length(members), m = all->y.count;
+  SEXP distances = PROTECT(new_matrix(classes, m));
+  double *out = REAL(distances);
+  for (int c = 0; c < classes; c++) {
+    const scratch_block *mark = h->scratch;
+    SEXP rows = VECTOR_ELT(members, c);
+    const int count = min_int(integer_field(args, "k"), Rf_length(rows));
+    const cost *part = cost_between(h, points_subset(h, &all->x, INTEGER_RO(rows), Rf_length(rows)),
+                                    all->y, all->function, all->factor);
+    const candidate *found =
+        cost_cheapest(h, part, (cheapest_query){.bound = R_PosInf, .per_column = count})
+            .columns.candidates;
+    for (size_t j = 0; j < (size_t)m; j++) {
+      double sum = 0;
+      for (int k = 0; k < count; k++) {
+        sum += found[j * count + k].reduced;
+      }
+      out[c + j * classes] = sum / count;
+    }
+    scratch_release(h, mark);
+  }
+  UNPROTECT(1);
+  return distances;
 }

@@ -12,23 +12,26 @@
 #define ROUTINES(X)                                                                                \
   X(cost_matrix)                                                                                   \
   X(cost_range)                                                                                    \
-  X(spatial_order) \
+  X(spatial_order)                                                                                 \
+  X(class_distances)                                                                               \
   X(nearest)                                                                                       \
   X(solve_exact)                                                                                   \
   X(solve_entropic)                                                                                \
   X(solve_penalised)                                                                               \
-  X(solve_map) \
-  X(multiply) \
+  X(solve_map)                                                                                     \
+  X(multiply)                                                                                      \
   X(penalty_at)                                                                                    \
   X(entropic_matrix)                                                                               \
   X(entropic_means)                                                                                \
   X(map_columns)                                                                                   \
   X(column_moments)                                                                                \
-  X(damp) \
-  X(inverse_root) \
-  X(unit_rows) \
+  X(damp)                                                                                          \
+  X(inverse_root)                                                                                  \
+  X(unit_rows)                                                                                     \
   X(row_keys)                                                                                      \
   X(sparse_means)                                                                                  \
+  X(gradients)                                                                                     \
+  X(blend)                                                                                         \
   X(machine)
 
 #define DECLARE_ROUTINE(name) SEXP ffi_##name(host *h, SEXP args);

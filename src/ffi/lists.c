@@ -49,6 +49,7 @@ void put_number(SEXP result, const char *name, double value) {
 SEXP new_numbers(const double *values, size_t count) {
   SEXP vector = Rf_allocVector(REALSXP, (R_xlen_t)count);
   if (count > 0) {
+    prefer_huge_pages(REAL(vector), count * sizeof(double));
     memcpy(REAL(vector), values, count * sizeof(double));
   }
   return vector;

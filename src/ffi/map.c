@@ -7,7 +7,7 @@
 static SEXP coefficient_matrix(host *h, const ridge *r, const ridge_problem *regression,
                                const double *z, int width) {
   const int rows = ridge_is_primal(r) ? regression->dim : regression->n;
-  double *by_row = NEW(h, double, (size_t)rows * width);
+  double *by_row = NEW(h, double, (size_t)rows *width);
   ridge_coefficients(h, r, z, width, by_row);
   const double *by_column = transposed(h, by_row, width, rows);
   SEXP matrix = new_matrix(rows, width);
@@ -29,12 +29,14 @@ SEXP ffi_solve_map(host *h, SEXP args) {
   const ridge *r = ridge_new(h, regression);
   const double *offset = numbers_field(args, "offset");
   const quadratic_side side = {numbers_field(args, "y"), width,
-                               offset == NULL ? NULL : transposed(h, offset, n, width), ridge_apply, r};
+                               offset == NULL ? NULL : transposed(h, offset, n, width), ridge_apply,
+                               r};
   penalty *pen = quadratic_penalty(h, &p, side, (quadratic_side){0});
 
   SEXP result = PROTECT(new_result());
   put(result, "plan", solve_by_descent(h, args, &p, pen));
-  put(result, "coefficients", coefficient_matrix(h, r, &regression, quadratic_residual(pen), width));
+  put(result, "coefficients",
+      coefficient_matrix(h, r, &regression, quadratic_residual(pen), width));
   put(result, "primal", Rf_ScalarLogical(ridge_is_primal(r)));
   result = finish_result(result);
   UNPROTECT(1);

@@ -38,10 +38,7 @@ static void release(void *data) {
 }
 
 SEXP ffi_run(SEXP (*routine)(host *, SEXP), SEXP args, SEXP show_progress) {
-  r_host self = {{.poll = poll, .fail = fail},
-                 routine,
-                 args,
-                 show_progress,
-                 host_seconds() + QUIET_SECONDS};
+  r_host self = {
+      {.poll = poll, .fail = fail}, routine, args, show_progress, host_seconds() + QUIET_SECONDS};
   return R_ExecWithCleanup(run_routine, &self, release, &self.base);
 }

@@ -124,7 +124,8 @@ SEXP ffi_entropic_means(host *h, SEXP args) {
   const entropic_plan plan = unpack_entropic_plan(h, args);
   const int width = Rf_ncols(field(args, "values"));
   SEXP means = PROTECT(new_matrix(plan.cost->m, width));
-  entropic_means(h, plan, numbers_field(args, "values"), width, integer_field(args, "normalise"), REAL(means));
+  entropic_means(h, plan, numbers_field(args, "values"), width, integer_field(args, "normalise"),
+                 REAL(means));
   UNPROTECT(1);
   return means;
 }

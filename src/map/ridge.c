@@ -19,11 +19,11 @@ struct ridge {
 
 // Where rounding would swamp lambda, it is raised just enough for the factorisation.
 static double add_ridge(double *gram, int size, double lambda) {
-  double trace = 0;
+  double total = 0;
   for (size_t k = 0; k < (size_t)size; k++) {
-    trace += gram[k * (size + 1)];
+    total += gram[k * (size + 1)];
   }
-  lambda = greater(lambda, greater(1e-14 * trace, 1e-300));
+  lambda = greater(lambda, greater(1e-14 * total, 1e-300));
   for (size_t k = 0; k < (size_t)size; k++) {
     gram[k * (size + 1)] += lambda;
   }
@@ -43,7 +43,7 @@ static void factorise_primal(host *h, ridge *r) {
   r->solver = points_alloc(h, dim, n);
   r->design = points_pack(h, matrix_rows(r->p.x, n, dim));
   const scratch_block *mark = h->scratch;
-  double *x = COPY(h, double, r->p.x, (size_t)n * dim), *gram = NEW(h, double, (size_t)dim * dim);
+  double *x = COPY(h, double, r->p.x, (size_t)n *dim), *gram = NEW(h, double, (size_t)dim *dim);
   scale_rows(x, n, dim, r->root);
   const packed_points columns = points_pack(h, matrix_columns(x, n, dim));
   points_products(h, &columns, matrix_columns(x, n, dim), false, gram);
@@ -56,7 +56,8 @@ static void factorise_primal(host *h, ridge *r) {
 
 static void kernel_matrix(host *h, const ridge_problem *p, double *kernel) {
   const packed_points points = points_pack(h, matrix_rows(p->x, p->n, p->dim));
-  cost_write(h, cost_between(h, points, points, p->sigma > 0 ? PAIR_SQUARED : PAIR_PRODUCT, 1), kernel);
+  cost_write(h, cost_between(h, points, points, p->sigma > 0 ? PAIR_SQUARED : PAIR_PRODUCT, 1),
+             kernel);
   double *zeros = ZEROS(h, double, padded(p->n)), *weights = NEW(h, double, padded(p->n));
   for (size_t j = 0; p->sigma > 0 && j < (size_t)p->n; j++) {
     simd->softmax(kernel + j * p->n, p->n, zeros, 0, 2 * p->sigma * p->sigma, zeros, weights);
@@ -90,7 +91,7 @@ static void factorise_dual(host *h, ridge *r) {
   const int n = r->p.n;
   r->solver = points_alloc(h, n, n);
   const scratch_block *mark = h->scratch;
-  double *kernel = NEW(h, double, (size_t)n * n);
+  double *kernel = NEW(h, double, (size_t)n *n);
   kernel_matrix(h, &r->p, kernel);
   if (r->p.bias) {
     centre_kernel(h, &r->p, kernel);
@@ -122,7 +123,8 @@ bool ridge_is_primal(const ridge *r) {
 }
 
 // out = matrix * z, with `z` and `out` stored a point at a time.
-static void multiply(host *h, const packed_points *matrix, const double *z, int width, double *out) {
+static void multiply(host *h, const packed_points *matrix, const double *z, int width,
+                     double *out) {
   const scratch_block *mark = h->scratch;
   const packed_points coordinates = points_pack(h, matrix_rows(z, width, matrix->dim));
   cost_write(h, cost_between(h, coordinates, *matrix, PAIR_PRODUCT, 1), out);
@@ -136,7 +138,7 @@ void ridge_apply(host *h, const void *context, const double *z, int width, doubl
     return;
   }
   const scratch_block *mark = h->scratch;
-  double *coefficients = NEW(h, double, (size_t)r->p.dim * width);
+  double *coefficients = NEW(h, double, (size_t)r->p.dim *width);
   multiply(h, &r->solver, z, width, coefficients);
   multiply(h, &r->design, coefficients, width, out);
   for (int i = 0; i < r->p.n; i++, z += width, out += width) {

@@ -102,7 +102,8 @@ static void average_columns(void *context, const cost_tile *tile) {
   }
 }
 
-void entropic_means(host *h, entropic_plan plan, const double *values, int width, bool normalise, double *means) {
+void entropic_means(host *h, entropic_plan plan, const double *values, int width, bool normalise,
+                    double *means) {
   const scratch_block *mark = h->scratch;
   const cost *c = plan.cost;
   const int threads = cost_threads(c);

@@ -16,6 +16,7 @@ typedef struct {
 void entropic_matrix(host *h, entropic_plan plan, const double *column_mass, double *matrix);
 // Row j of `means` (m x width) averages the rows of `values` (n x width) under column j.
 // Unless `normalise`, it is their sum under the exponentials as they stand.
-void entropic_means(host *h, entropic_plan plan, const double *values, int width, bool normalise, double *means);
+void entropic_means(host *h, entropic_plan plan, const double *values, int width, bool normalise,
+                    double *means);
 
 #endif

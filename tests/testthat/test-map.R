@@ -30,7 +30,9 @@ alternating_objective <- function(map, rounds = 150) {
   ridge <- diag(c(rep(map$lambda_map / ncol(x), ncol(x)), 0))
   plan <- as.matrix(ot_solve(cost))
   for (round in seq_len(rounds)) {
-    coefficients <- solve(crossprod(design) / n + ridge, crossprod(design, plan %*% y) + ridge[, -ncol(ridge)])
+    coefficients <- solve(
+      crossprod(design) / n + ridge, crossprod(design, plan %*% y) + ridge[, -ncol(ridge)]
+    )
     for (step in 1:3) {
       residual <- n * plan %*% y - design %*% coefficients
       gradient <- 2 * tcrossprod(residual, y) / ncol(y) + map$lambda_plan * cost / max(cost)
@@ -72,7 +74,9 @@ test_that("the objective, coefficients and predictions agree, with weights and a
         y <- cloud(11, size[2], 2)
         a <- replace(runif(size[1]), 2, 0)
         map <- ot_map(x, y, kernel, bias, a = a, b = 1:11, control = ot_control(tol_gap = 1e-3))
-        expect_equal(map_objective(map, as.matrix(map$plan), coef(map), ot_cost(x, y)), map$objective)
+        expect_equal(
+          map_objective(map, as.matrix(map$plan), coef(map), ot_cost(x, y)), map$objective
+        )
         new <- cloud(4, size[2])
         expect_equal(predict(map, new), map_basis(x, new, kernel, bias, map$sigma) %*% coef(map))
       }
@@ -106,7 +110,10 @@ test_that("defaults follow the units, and sigma is the median distance", {
   x <- cloud(30)
   y <- cloud(25, 2, 1)
   for (kernel in c("linear", "rbf")) {
-    expect_equal(predict(ot_map(1e3 * x, 1e3 * y, kernel)) / 1e3, predict(ot_map(x, y, kernel)), tolerance = 1e-3)
+    expect_equal(
+      predict(ot_map(1e3 * x, 1e3 * y, kernel)) / 1e3, predict(ot_map(x, y, kernel)),
+      tolerance = 1e-3
+    )
   }
   expect_equal(ot_map(x, y, "rbf")$sigma, median(dist(x)))
 })
@@ -129,5 +136,8 @@ test_that("maps match columns by name, pass NA through, print and plot", {
 test_that("the way back is a fit of its own", {
   d <- blobs()
   fit <- function(x, y) ot_adapt(x, y, method = "kernel_map", scale = "none")
-  expect_equal(ot_transform(fit(d$x, d$y), d$y, to = "source"), ot_transform(fit(d$y, d$x), d$y, to = "target"), tolerance = 1e-6)
+  expect_equal(
+    ot_transform(fit(d$x, d$y), d$y, to = "source"),
+    ot_transform(fit(d$y, d$x), d$y, to = "target"), tolerance = 1e-6
+  )
 })

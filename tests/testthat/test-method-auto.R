@@ -4,11 +4,16 @@ batches <- function(d, effect = identity, shares = c(1, 1, 1), n = 400, seed = 1
   centres <- cloud(3, d) * apart * min(1, 3 / sqrt(d))
   draw <- function(shares) {
     class <- sample(3, n, TRUE, shares)
-    list(x = centres[class, , drop = FALSE] + cloud(n, d), class = factor(letters[class], letters[1:3]))
+    list(
+      x = centres[class, , drop = FALSE] + cloud(n, d), class = factor(letters[class], letters[1:3])
+    )
   }
   source <- draw(c(1, 1, 1))
   target <- draw(shares)
-  list(x = source$x, labels = source$class, y = effect(target$x), truth = target$x, classes = target$class)
+  list(
+    x = source$x, labels = source$class, y = effect(target$x), truth = target$x,
+    classes = target$class
+  )
 }
 accuracy <- function(p, ...) mean(predict(ot_adapt(p$x, p$y, p$labels, ...)) == p$classes)
 rmse <- function(a, b) sqrt(mean((a - b)^2))
@@ -50,7 +55,9 @@ test_that("wide data that have left the source go to the discriminant method, wi
   expect_identical(predict(fit, p$y[5:1, ], type = "prob"), predict(fit, type = "prob")[5:1, ])
   expect_equal(dim(fit$plan), c(3, 400))
   reordered <- ot_adapt(p$x[400:1, ], p$y[400:1, ], rev(p$labels))
-  expect_equal(predict(reordered, p$y, type = "prob"), predict(fit, type = "prob"), tolerance = 1e-4)
+  expect_equal(
+    predict(reordered, p$y, type = "prob"), predict(fit, type = "prob"), tolerance = 1e-4
+  )
   expect_output(print(ot_adapt(scale(p$x), scale(p$y), p$labels)), "centred separately")
 })
 
@@ -69,7 +76,9 @@ test_that("known or estimated shares free every method from the source's", {
   }
   expect_input_error(accuracy(p, target_shares = c(z = 1)), "class \"z\", which the source lacks")
   expect_input_error(accuracy(p, target_shares = 1:2), "`target_shares` must be 3 numbers")
-  expect_input_error(ot_adapt(p$x, p$y, target_shares = "estimate"), "needs `labels` that are classes")
+  expect_input_error(
+    ot_adapt(p$x, p$y, target_shares = "estimate"), "needs `labels` that are classes"
+  )
 })
 
 test_that("relaxed marginals let a plan leave a missing class behind", {
@@ -87,7 +96,9 @@ test_that("without labels, or with a numeric outcome, values are corrected", {
   spectra <- lapply(amounts, function(amount) (amount + 5) %*% peaks + cloud(40, 700) / 100)
   other <- 1.3 * spectra[[2]] + sin(col(spectra[[2]]) / 200)
   predicted <- predict(ot_adapt(spectra[[1]], other, amounts[[1]][, 1]))
-  expect_lt(rmse(predicted, amounts[[2]][, 1]), rmse(mean(amounts[[1]][, 1]), amounts[[2]][, 1]) / 2)
+  expect_lt(
+    rmse(predicted, amounts[[2]][, 1]), rmse(mean(amounts[[1]][, 1]), amounts[[2]][, 1]) / 2
+  )
   corrected <- ot_transform(ot_adapt(spectra[[1]], other), other, to = "source")
   expect_lt(rmse(corrected, spectra[[2]]), rmse(other, spectra[[2]]) / 5)
 })
@@ -99,7 +110,9 @@ test_that("a large domain is sampled without losing a rare class, whatever its o
   kept <- thin_classes(x, labels, uniform(5000), 200L)
   expect_true(all(4991:5000 %in% kept$rows) && length(kept$rows) < 220)
   expect_equal(class_shares(labels[kept$rows], kept$weights), c(common = 0.998, rare = 0.002))
-  expect_setequal(5001 - thin_classes(x[5000:1, ], rev(labels), uniform(5000), 200L)$rows, kept$rows)
+  expect_setequal(
+    5001 - thin_classes(x[5000:1, ], rev(labels), uniform(5000), 200L)$rows, kept$rows
+  )
 })
 
 test_that("jdot predicts a curved outcome under a shift", {

@@ -22,5 +22,7 @@ test_that("with more columns than rows, it equals the formula in the full space"
   slopes <- solve(root, power(root %*% shrunk(y) %*% root, 0.5)) %*% solve(root)
   new <- cloud(3, 30)
   fit <- ot_adapt(x, y, method = "gaussian", shrinkage = 0.3, scale = "none")
-  expect_equal(ot_transform(fit, new, to = "target"), t(crossprod(slopes, t(new) - colMeans(x)) + colMeans(y)))
+  expect_equal(
+    ot_transform(fit, new, to = "target"), t(crossprod(slopes, t(new) - colMeans(x)) + colMeans(y))
+  )
 })

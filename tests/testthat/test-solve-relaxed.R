@@ -2,7 +2,9 @@ test_that("the reference optima with relaxed marginals are reached", {
   cases <- Filter(function(case) any(is.finite(case$marginal_penalty)), reference_cases("plain"))
   expect_length(cases, 4)
   for (case in cases) {
-    plan <- ot_solve(case$cost, case$a, case$b, case$entropy, marginal_penalty = case$marginal_penalty)
+    plan <- ot_solve(
+      case$cost, case$a, case$b, case$entropy, marginal_penalty = case$marginal_penalty
+    )
     expect_lt(abs(plan$objective - case$objective), 1e-7)
     expect_lt(sum(abs(as.matrix(plan) - case$plan)), 1e-4)
   }
@@ -21,15 +23,22 @@ test_that("relaxed plans are stationary, with weights as given and either side r
     f <- plan$potentials$source
     g <- plan$potentials$target
     expect_equal(mass, outer(a, b) * exp((outer(f, g, "+") - cost) / entropy), tolerance = 1e-8)
-    expect_lt(sum(abs(c(rowSums(mass) - a * exp(-f / rho[1]), colSums(mass) - b * exp(-g / rho[2])))), 2e-8 * sum(mass))
+    expect_lt(
+      sum(abs(c(rowSums(mass) - a * exp(-f / rho[1]), colSums(mass) - b * exp(-g / rho[2])))),
+      2e-8 * sum(mass)
+    )
   }
 })
 
 test_that("one pair matches the closed form, and an unreachable row goes without mass", {
   plan <- ot_solve(rbind(2, Inf), c(3, 1), 5, 0.5, marginal_penalty = c(1, 2))
-  expect_equal(as.matrix(plan), rbind(exp((1.5 * log(3) + 2.5 * log(5) - 2) / 3.5), 0), tolerance = 1e-7)
+  expect_equal(
+    as.matrix(plan), rbind(exp((1.5 * log(3) + 2.5 * log(5) - 2) / 3.5), 0), tolerance = 1e-7
+  )
   expect_input_error(ot_solve(diag(2), marginal_penalty = 1), "needs `entropy > 0`")
-  expect_input_error(ot_solve(diag(2), entropy = 1, marginal_penalty = 0), "`marginal_penalty` must be")
+  expect_input_error(
+    ot_solve(diag(2), entropy = 1, marginal_penalty = 0), "`marginal_penalty` must be"
+  )
 })
 
 test_that("penalties work with relaxed marginals, and report the true objective", {
@@ -41,6 +50,8 @@ test_that("penalties work with relaxed marginals, and report the true objective"
         0.5 * divergence(rowSums(mass), p$a) + 2 * divergence(colSums(mass), p$b)
     }
     expect_equal(plan$objective, objective(as.matrix(plan)))
-    for (trial in 1:5) expect_gt(objective(as.matrix(plan) * exp(cloud(19, 13) / 20)), plan$objective)
+    for (trial in 1:5) expect_gt(
+      objective(as.matrix(plan) * exp(cloud(19, 13) / 20)), plan$objective
+    )
   }
 })

@@ -4,7 +4,9 @@ test_that("the tree finds the neighbours that a full scan does, ties included", 
     x <- round(cloud(1500, d) * 6)
     y <- round(cloud(300, d) * 8)
     for (metric in c("sqeuclidean", "euclidean", "manhattan")) {
-      expect_equal(nearest(x, y, metric, 4L)$index, t(apply(ot_cost(x, y, metric), 2, order))[, 1:4])
+      expect_equal(
+        nearest(x, y, metric, 4L)$index, t(apply(ot_cost(x, y, metric), 2, order))[, 1:4]
+      )
     }
   }
 })
@@ -28,7 +30,9 @@ test_that("a lazy entropic plan that cannot be stored starts coarse and equals t
   set.seed(3)
   lazy <- ot_cost(cloud(600), cloud(2100, 2, 1), lazy = TRUE)
   for (rho in c(Inf, 1)) {
-    plan <- rlang::with_options(ot_solve(lazy, entropy = 0.5, marginal_penalty = rho), otadapt.memory_budget = 4e6)
+    plan <- rlang::with_options(
+      ot_solve(lazy, entropy = 0.5, marginal_penalty = rho), otadapt.memory_budget = 4e6
+    )
     dense <- ot_solve(as.matrix(lazy), entropy = 0.5, marginal_penalty = rho)
     expect_lt(sum(abs(as.matrix(plan) - as.matrix(dense))), 1e-6)
   }
@@ -37,7 +41,9 @@ test_that("a lazy entropic plan that cannot be stored starts coarse and equals t
 test_that("problems past the limit or the budget are refused", {
   expect_input_error(ot_solve(ot_cost(1:2e6, 1:1e6, lazy = TRUE)), "past the limit of 1e+12 pairs")
   rlang::local_options(otadapt.memory_budget = 1e6)
-  expect_input_error(ot_solve(ot_cost(1:1e4, 1:1e4, lazy = TRUE)), "needs 24 MB of memory, and the budget is 1 MB")
+  expect_input_error(
+    ot_solve(ot_cost(1:1e4, 1:1e4, lazy = TRUE)), "needs 24 MB of memory, and the budget is 1 MB"
+  )
 })
 
 test_that("dense methods sample large data, say so, and still map every row in any order", {
@@ -48,7 +54,10 @@ test_that("dense methods sample large data, say so, and still map every row in a
     expect_output(print(fit), "Fitted on a sample of 2")
     expect_gt(mean(predict(fit) == d$target$kind), 0.95)
     reordered <- ot_adapt(kind ~ ., d$source[900:1, ], d$target[800:1, ], method)
-    expect_equal(ot_transform(reordered, d$y, to = "source"), ot_transform(fit, d$y, to = "source"), tolerance = 1e-3)
+    expect_equal(
+      ot_transform(reordered, d$y, to = "source"), ot_transform(fit, d$y, to = "source"),
+      tolerance = 1e-3
+    )
   }
 })
 

@@ -22,11 +22,16 @@ circular_score <- function(folds, entropy) {
 test_that("scores are those of a plain transcription, on stratified and seeded folds", {
   tune <- function() {
     set.seed(2)
-    ot_tune(x, y, source$class, "sinkhorn", list(entropy = c(1, 0.3, 0.1)), scale = "none", cost_scale = "none")
+    ot_tune(
+      x, y, source$class, "sinkhorn", list(entropy = c(1, 0.3, 0.1)), scale = "none",
+      cost_scale = "none"
+    )
   }
   tuned <- tune()
   expect_equal(tuned$results$method, c("none", rep("sinkhorn", 3)))
-  expect_equal(tuned$results$score[-1], sapply(c(1, 0.3, 0.1), circular_score, folds = tuned$folds[, 1]))
+  expect_equal(
+    tuned$results$score[-1], sapply(c(1, 0.3, 0.1), circular_score, folds = tuned$folds[, 1])
+  )
   expect_equal(c(table(tuned$folds, source$class)), rep(20, 4))
   expect_identical(tune()[c("folds", "results")], tuned[c("folds", "results")])
 })
@@ -36,8 +41,12 @@ test_that("the best fit is the one that ot_adapt() gives, and is used by the gen
   values <- Filter(Negate(is.na), as.list(tuned$best[c("method", "entropy", "shrinkage")]))
   fit <- do.call(ot_adapt, c(list(class ~ ., source, target), values))
   expect_identical(predict(tuned), predict(fit))
-  expect_identical(predict(tuned, target[1:3, ], type = "prob"), predict(fit, target[1:3, ], type = "prob"))
-  expect_identical(ot_transform(tuned, target, to = "source"), ot_transform(fit, target, to = "source"))
+  expect_identical(
+    predict(tuned, target[1:3, ], type = "prob"), predict(fit, target[1:3, ], type = "prob")
+  )
+  expect_identical(
+    ot_transform(tuned, target, to = "source"), ot_transform(fit, target, to = "source")
+  )
   expect_identical(tidy(tuned), tuned$results)
   expect_equal(dim(tuned$folds), c(80, 2))
   expect_output(print(tuned), "best")
@@ -52,7 +61,9 @@ test_that("every method has a grid that runs", {
 
 test_that("grids may be lists, data frames or named by method, and may hold options", {
   rows <- function(...) ot_tune(x, y, source$class, ...)$results
-  expect_equal(rows(grid = list(entropy = 1:2, scale = c("none", "domain")))$entropy, c(NA, NA, 1, 1, 2, 2))
+  expect_equal(
+    rows(grid = list(entropy = 1:2, scale = c("none", "domain")))$entropy, c(NA, NA, 1, 1, 2, 2)
+  )
   frame <- data.frame(method = c("exact", "sinkhorn"), entropy = c(NA, 3))
   expect_equal(rows(grid = frame)$method, c("none", "exact", "sinkhorn"))
   expect_equal(rows(grid = list(gaussian = list(shrinkage = 0:1)))$shrinkage, c(NA, 0, 1))
@@ -75,12 +86,18 @@ test_that("ties with no adaptation go to the candidate that ends closer", {
 })
 
 test_that("a candidate that fails or collapses scores badly, and the search goes on", {
-  fussy <- function(x, y, labels, eta) if (eta > 1) stop("too {much}") else pen_group_lasso(labels, eta)
-  tuned <- ot_tune(x, y, source$class, grid = list(entropy = c(1e12, 0.2), eta = c(2, 0.1)), penalty = fussy)
+  fussy <- function(x, y, labels, eta) {
+    if (eta > 1) stop("too {much}") else pen_group_lasso(labels, eta)
+  }
+  tuned <- ot_tune(
+    x, y, source$class, grid = list(entropy = c(1e12, 0.2), eta = c(2, 0.1)), penalty = fussy
+  )
   expect_equal(tuned$results$error, c(NA, "too {much}", NA, "too {much}", NA))
   expect_equal(tuned$results$score[c(2, 4)], c(-Inf, -Inf))
   expect_lt(tuned$results$score[3], 0.7)
-  expect_input_error(ot_tune(x, y, source$class, grid = list(eta = 2), penalty = fussy), "too {much}")
+  expect_input_error(
+    ot_tune(x, y, source$class, grid = list(eta = 2), penalty = fussy), "too {much}"
+  )
 })
 
 test_that("numeric outcomes are scored by R squared", {
@@ -106,7 +123,9 @@ test_that("the target's outcome is read only as target_labels, and then only sco
 test_that("two workers give the same result, even with a learner that draws random numbers", {
   skip_on_cran()
   skip_if_not_installed("future.apply")
-  random <- list(fit = function(x, y) y, predict = function(model, x, type) sample(model, nrow(x), TRUE))
+  random <- list(
+    fit = function(x, y) y, predict = function(model, x, type) sample(model, nrow(x), TRUE)
+  )
   environment(random$fit) <- environment(random$predict) <- baseenv()
   tune <- function() {
     set.seed(4)

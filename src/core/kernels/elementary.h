@@ -94,7 +94,8 @@ KERNEL void times(int n, const double *x, const double *y, double *product) {
   }
 }
 
-KERNEL void rescale(int n, const double *x, double origin, double multiplier, double addend, double *y) {
+KERNEL void rescale(int n, const double *x, double origin, double multiplier, double addend,
+                    double *y) {
   for (int i = 0; i < n; i += WIDTH) {
     store_within(y, i, n, (load_within(x, i, n, 0) - origin) * multiplier + addend);
   }
