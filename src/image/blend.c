@@ -42,7 +42,7 @@ static bool is_unknown(const blend_job *job, int row, int column) {
 
 static void wanted_gradient(const blend_job *job, int row, int column, double *wanted) {
   const int width = 2 * job->source.colours;
-  double own[2 * MOST_COLOURS];
+  double own[2 * MOST_COLOURS] = {0};
   picture_gradient(&job->source, row, column, job->affine == NULL ? wanted : own);
   for (int k = 0; job->affine != NULL && k < width; k++) {
     const double *slopes = job->affine + (size_t)k * (width + 1);
