@@ -55,6 +55,7 @@ NULL
 method_auto <- function() {
   list(
     title = "chosen from the data",
+    cost_free = TRUE,
     parameters = list(scale = scale_setting("overall")),
     estimates_shares = TRUE,
     fit = function(pair, settings, call) {

@@ -1,6 +1,7 @@
 method_discriminant <- function() {
   list(
     title = "transport of classes in a learned metric",
+    cost_free = TRUE,
     parameters = list(
       scale = scale_setting("overall"),
       entropy = setting(0.2, check_number, above = 0),
@@ -25,9 +26,8 @@ label_by_discriminant <- function(task, settings, call) {
   space <- joint_space(task)
   shares <- task$target_shares %||% task$shares
   pull <- if (is.null(task$target_shares)) settings$marginal_penalty / settings$entropy else Inf
-  assign <- function(cost) assign_classes(
-    cost, task, task$target_shares %||% task$shares, pull, call
-  )
+  wanted <- shares
+  assign <- function(cost) assign_classes(cost, task, wanted, pull, call)
   soft <- NULL
   for (round in seq_len(discriminant_rounds)) {
     trust <- (round - 1) / (discriminant_rounds - 1)

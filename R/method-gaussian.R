@@ -1,6 +1,7 @@
 method_gaussian <- function() {
   list(
     title = "the transport map between two Gaussians",
+    cost_free = TRUE,
     parameters = list(shrinkage = setting(NULL, check_number, min = 0, max = 1)),
     grid = function(settings) list(shrinkage = c(1, 0.5, 0.2, 0.05, 0.01, 0.001)),
     fit = function(pair, settings, call) {

@@ -8,7 +8,10 @@ method_group_lasso <- function() {
       labels <- class_labels(pair, "group_lasso", call)
       list(eta = 0.1 * sqrt(sum(!is.na(labels)) / nlevels(labels)))
     },
-    grid = function(settings) list(entropy = c(0.5, 0.2, 0.05), eta = settings$eta * c(0.3, 1, 3)),
+    # Circular validation favours a strong class penalty, right or wrong, so the grid holds none.
+    grid = function(settings) {
+      list(entropy = c(0.5, 0.2, 0.05), eta = settings$eta * c(0.1, 0.3, 1))
+    },
     fit = function(pair, settings, call) {
       adapt_by_plan(pair, settings, call, pen_group_lasso(pair$labels, settings$eta))
     }

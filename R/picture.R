@@ -55,9 +55,9 @@ with_colours <- function(picture, colours) {
   array(grey_levels(picture), c(dim(picture)[1:2], colours))
 }
 
-opaque <- function(picture) if (has_alpha(picture)) channel(
-  picture, channel_count(picture)
-) > 0.5 else TRUE
+opaque <- function(picture) {
+  if (has_alpha(picture)) channel(picture, channel_count(picture)) > 0.5 else TRUE
+}
 
 check_mask <- function(mask, source, call) {
   if (!is.logical(mask) || !is.matrix(mask) || anyNA(mask)) {

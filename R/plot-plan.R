@@ -72,5 +72,5 @@ plot_trace <- function(trace) {
   graphics::axis(1L, unique(round(pretty(c(1, trace$iteration)))))
   colours <- safe_colours(2L)
   for (k in 1:2) graphics::lines(trace$iteration, errors[, k], "o", col = colours[k], pch = 15L + k)
-  graphics::legend("bottomleft", colnames(errors), col = colours, pch = 16:17, lty = 1L, bty = "n")
+  graphics::legend("left", colnames(errors), col = colours, pch = 16:17, lty = 1L, bty = "n")
 }

@@ -73,13 +73,16 @@ check_setting_names <- function(given, known, method, call) {
 }
 
 # A method is a function `method_<name>()`, in a file of its own, that returns a list of:
-#   title       a few words for print()
-#   parameters  its settings, which may also replace the default of an option
-#   defaults    optionally, function(pair, settings, call): those that depend on the data
-#   grid        optionally, function(settings): values for ot_tune(), given those defaults
+#   title             a few words for print()
+#   parameters        its settings, which may also replace the default of an option
+#   fit               function(pair, settings, call), which returns what new_adaptation() does. It
+#                     may add its own `model`, class `shares` and `notes`
+# and optionally:
+#   defaults          function(pair, settings, call): the defaults that depend on the data
+#   grid              function(settings): values for ot_tune(), given those defaults
+#   dense             TRUE if it holds whole plan matrices, so that large data must be sampled
+#   cost_free         TRUE if it uses no cost between the rows
 #   estimates_shares  TRUE if `fit` reads `pair$target_shares` itself
-#   dense       TRUE if it holds whole plan matrices, so that large data must be sampled
-#   fit         function(pair, settings, call), which returns what new_adaptation() does
 find_method <- function(name, call) {
   method <- if (rlang::is_string(name)) get0(paste0("method_", name), topenv(), inherits = FALSE)
   if (is.null(method)) {

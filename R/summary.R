@@ -59,7 +59,8 @@ describe_labels <- function(labels) {
 
 #' Diagnostics of a fit
 #'
-#' Says what the adaptation did to the source, without using any target label.
+#' Says what the adaptation did to the source, without using any target label. The source is
+#' weighted to the class shares that the fit gives the target.
 #'
 #' @param object An `ot_adapt`.
 #' @param ... Must be empty.
@@ -81,14 +82,18 @@ summary.ot_adapt <- function(object, ..., batch = NULL) {
   check_dots_empty(..., call = call)
   whole <- object
   object <- one_batch(whole, batch, call)
-  distance <- function(x) sample_distance(x, object$a, object$y, object$b, 1000L, call)
+  weights <- object$a
+  if (is.factor(object$labels)) weights <- share_weights(
+    object$labels, weights, object$shares[1L, ]
+  )
+  distance <- function(x) sample_distance(x, weights, object$y, object$b, 1000L, call)
   variance <- function(x, weights) sum(column_moments(x, weights)$variance)
   structure(
     list(
       fit = whole,
       batch = if (!is.null(whole$batches)) as.character(batch %||% names(whole$batches)[1L]),
       distance = c(before = distance(unmoved_source(object)), after = distance(object$moved)),
-      spread = sqrt(variance(object$moved, object$a) / variance(object$y, object$b)),
+      spread = sqrt(variance(object$moved, weights) / variance(object$y, object$b)),
       shares = if (is.factor(object$labels)) {
         rbind(source = class_shares(object$labels, object$a), whole$shares)
       }

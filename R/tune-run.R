@@ -52,13 +52,8 @@ new_split <- function(domains, held_out, truth, candidates, call) {
   }
   pair <- new_pair(training, candidates[[1L]]$settings)
   pair$one_way <- TRUE
-  if (!all(
-    vapply(candidates, `[[`, character(1L), "method") %in% c(
-      "none", "gaussian", "auto", "discriminant"
-    )
-  )) {
-    pair <- with_cost(pair, call)
-  }
+  cost_free <- function(candidate) isTRUE(find_method(candidate$method, call)$cost_free)
+  if (!all(vapply(candidates, cost_free, logical(1L)))) pair <- with_cost(pair, call)
   probe <- thin(pair$y, pair$b, 150L)
   probe$x <- pair$y[probe$rows, , drop = FALSE]
   probe$spread <- or_one(sqrt(sum(column_moments(pair$y, pair$b)$variance)))

@@ -150,6 +150,6 @@ plot.ot_tune <- function(x, ...) {
   empty_panel(cbind(results$distance, results$score), axes, "candidates, with the best ringed", ...)
   graphics::points(results$distance, results$score, col = colours[method], pch = symbols[method])
   graphics::points(x$best$distance, x$best$score, cex = 2.5)
-  graphics::legend("bottomright", levels(method), col = colours, pch = symbols, bty = "n")
+  graphics::legend("bottomleft", levels(method), col = colours, pch = symbols, bty = "n")
   invisible(x)
 }

@@ -6,7 +6,7 @@
 \alias{otadapt-package}
 \title{otadapt: Domain Adaptation by Optimal Transport}
 \description{
-Carries labels, or corrects measurements, from one laboratory, instrument or year to another by optimal transport, following Courty, Flamary, Tuia and Rakotomamonjy (2017) \doi{10.1109/TPAMI.2016.2615921}. Exact and entropic transport problems are solved by vectorised, threaded C code, with certificates of optimality.
+Carries labels, or corrects measurements, from one laboratory, instrument or year to another by optimal transport, following Courty, Flamary, Tuia and Rakotomamonjy (2017) \doi{10.1109/TPAMI.2016.2615921}. Exact, entropic and class-regularised transport problems are solved by vectorised, threaded C code, with certificates of optimality. Also estimates transport maps and class shares, tunes without target labels, and blends images with adapted gradients.
 }
 \author{
 \strong{Maintainer}: otadapt authors \email{otadapt@example.org} [copyright holder]

@@ -26,7 +26,8 @@ the rows have collapsed toward their mean, and a smaller \code{entropy} will hel
 }
 }
 \description{
-Says what the adaptation did to the source, without using any target label.
+Says what the adaptation did to the source, without using any target label. The source is
+weighted to the class shares that the fit gives the target.
 }
 \examples{
 set.seed(1)

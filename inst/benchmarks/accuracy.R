@@ -8,7 +8,7 @@ families <- list(
 )
 
 # Fitting many tasks side by side is quicker than threading each.
-score <- function(tasks, classify) {
+score <- function(classify, tasks) {
   scores <- parallel::mclapply(tasks, function(task) {
     100 * mean(as.character(classify(task)) == task$truth)
   }, mc.cores = ot_threads())
@@ -23,7 +23,7 @@ by_method <- function(method, ...) {
 }
 
 table_of <- function(tasks, classifiers) {
-  scores <- sapply(tasks, function(family) sapply(classifiers, score, tasks = family))
+  scores <- do.call(cbind, lapply(tasks, function(family) sapply(classifiers, score, family)))
   data.frame(method = names(classifiers), scores, Mean = rowMeans(scores))
 }
 

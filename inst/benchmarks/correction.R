@@ -5,9 +5,9 @@ source("common.R")
 noise <- function(n, d) matrix(rnorm(n * d), n)
 
 effects <- list(
-  affine = function(x) x %*% (
-    0.6 * diag(ncol(x)) + 0.6 * crossprod(noise(ncol(x), ncol(x))) / ncol(x)
-  ),
+  affine = function(x) {
+    x %*% (0.6 * diag(ncol(x)) + 0.6 * crossprod(noise(ncol(x), ncol(x))) / ncol(x))
+  },
   monotone = function(x) ifelse(col(x) %% 2 == 1, 3 * exp(x / 4), 2 * asinh(x)),
   `per column` = function(x) t(t(x) * exp(rnorm(ncol(x), sd = 0.3)))
 )
