@@ -17,19 +17,24 @@ train_classifier <- function(x, labels, weights) {
   )
   c(
     list(preparation = prepared$preparation, axes = axes, choice = choice),
-    classifier_core(rows, labels, weights, choice$shrinkage)
+    classifier_core(rows, labels, weights, choice)
   )
 }
 
-classifier_core <- function(rows, labels, weights, shrinkage) {
+# `space` has the `shrinkage`, and says whether rows are compared `by_direction` alone.
+classifier_core <- function(rows, labels, weights, space) {
+  if (space$by_direction) rows <- unit_rows(rows)
   moments <- class_moments(list(rows), list(class_indicators(labels) * weights))
-  whitener <- whitener(moments$covariance, shrinkage)
+  whitener <- whitener(moments$covariance, space$shrinkage)
   points <- multiply(rows, whitener)
   means <- multiply(moments$means, whitener)
   # The linear discriminant, with its intercepts in the last row.
   linear <- rbind(t(means), log(proportions(moments$totals) + 1e-100) - rowSums(means^2) / 2)
   if (!is_wide(rows)) linear <- logistic_regression(points, labels, weights, 0 * linear)
-  list(whitener = whitener, points = points, linear = linear, labels = labels, weights = weights)
+  list(
+    by_direction = space$by_direction, whitener = whitener, points = points, linear = linear,
+    labels = labels, weights = weights
+  )
 }
 
 # With few columns there are rows enough to fit the boundaries themselves, under a unit ridge.
@@ -53,7 +58,7 @@ logistic_regression <- function(rows, labels, weights, start) {
 }
 
 classifier_evidence <- function(core, rows) {
-  rows <- multiply(rows, core$whitener)
+  rows <- multiply(if (core$by_direction) unit_rows(rows) else rows, core$whitener)
   c(
     nearest(core$points, rows, k = min(15L, nrow(core$points))),
     list(scores = multiply(cbind(rows, 1), core$linear))
@@ -78,21 +83,26 @@ vote_part <- function(core, evidence, sharpness) {
 
 # Minimises the error rate plus half the Brier score, which is steadier and breaks ties.
 choose_classifier <- function(rows, labels, weights) {
-  choices <- expand.grid(classifier_choices)
+  choices <- expand.grid(
+    c(classifier_choices, list(by_direction = c(if (is_wide(rows)) TRUE, FALSE)))
+  )
+  spaces <- split(seq_len(nrow(choices)), choices[c("shrinkage", "by_direction")])
   folds <- dealt_folds(rows, labels, 4L)
   loss <- numeric(nrow(choices))
   predicted <- matrix(as.integer(labels), nrow(rows), nrow(choices))
   for (fold in if (nrow(rows) >= 8L) 1:4) {
     out <- folds == fold
     truth <- class_indicators(labels[out])
-    for (shrinkage in classifier_choices$shrinkage) {
-      core <- classifier_core(rows[!out, , drop = FALSE], labels[!out], weights[!out], shrinkage)
+    for (members in spaces) {
+      core <- classifier_core(
+        rows[!out, , drop = FALSE], labels[!out], weights[!out], choices[members[1L], ]
+      )
       evidence <- classifier_evidence(core, rows[out, , drop = FALSE])
       parts <- list(
         lapply(classifier_choices$temperature, linear_part, core = core, evidence = evidence),
         lapply(classifier_choices$sharpness, vote_part, core = core, evidence = evidence)
       )
-      for (k in which(choices$shrinkage == shrinkage)) {
+      for (k in members) {
         share <- choices$vote_share[k]
         prob <- (1 - share) * parts[[1L]][[match(
           choices$temperature[k], classifier_choices$temperature
@@ -153,7 +163,11 @@ unmixed_shares <- function(prob, task, confusion) {
     explained <- shares * drop(confusion %*% (called / drop(shares %*% confusion)))
     shares <- (explained + imaginary * task$shares) / (1 + imaginary)
   }
-  shares
+  # Only a departure well beyond the chance variation of both samples is believed.
+  expected <- drop(task$shares %*% confusion)
+  chance <- (length(shares) - 1) * (sum(task$a^2) + sum(task$b^2))
+  belief <- max(0, 1 - 2 * chance / (sum((called - expected)^2 / expected) + 1e-300))
+  task$shares + belief * (shares - task$shares)
 }
 
 #' @export
