@@ -6,6 +6,7 @@ solve_penalised <- function(problem, init, control, call) {
   if (control$algorithm == "classical" && any(is.finite(problem$marginal_penalty))) {
     fail("The classical algorithm needs hard marginals: leave {.arg marginal_penalty} out.", call)
   }
+  check_descent_memory(dim(problem$cost), "Use fewer rows, or no penalty.", call)
   penalty <- problem$penalty
   problem$penalty <- describe_penalty(penalty, problem, call)
   found <- .Call(
@@ -15,13 +16,12 @@ solve_penalised <- function(problem, init, control, call) {
   descent_plan(found, problem, call, labels = penalty$labels)
 }
 
+check_descent_memory <- function(size, way_out, call) {
+  what <- sprintf("Iterating on a whole %d x %d plan", size[1L], size[2L])
+  check_memory(4 * matrix_bytes(size[1L], size[2L]), what, way_out, call)
+}
+
 descent_arguments <- function(problem, init, control, call) {
-  size <- dim(problem$cost)
-  check_memory(
-    4 * matrix_bytes(size[1L], size[2L]),
-    sprintf("A penalised %d x %d plan", size[1L], size[2L]),
-    "Use fewer rows, or no penalty.", call
-  )
   problem$cost <- cheapest_form(problem$cost, call)
   c(problem, list(
     init = descent_start(problem, init, control, call),

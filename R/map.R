@@ -68,6 +68,9 @@ ot_map <- function(x, y, kernel = c("linear", "rbf"), bias = TRUE, lambda_plan =
   )
   control <- check_made_by(control, "ot_control", "ot_control", "control", call)
   init <- check_init(if (inherits(init, "ot_map")) init$plan else init, dim(problem$cost), call)
+  check_descent_memory(
+    dim(problem$cost), "Use fewer rows; {.fn predict} then takes any number.", call
+  )
   problem$cost <- cheapest_form(problem$cost, call)
   settings <- fill_in(settings, map_defaults(points, problem$a, kernel, settings, call))
   warn_if_short(fit_map(points, problem, c(settings, kernel = kernel), init, control, call))

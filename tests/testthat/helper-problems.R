@@ -1,3 +1,5 @@
+options(cli.progress_show_after = Inf)
+
 cloud <- function(n, d = 2, shift = 0) matrix(rnorm(n * d), n) + shift
 
 # Optima from a generic convex solver, good to 1e-7 in the objective and 1e-4 in the plan.

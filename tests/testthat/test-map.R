@@ -128,6 +128,7 @@ test_that("maps match columns by name, pass NA through, print and plot", {
   expect_output(print(map), "rbf, from 3 to 3 columns")
   expect_gt(drawn(plot(map)), 10)
   expect_input_error(ot_map(d$x, d$y, mu = 1), "Unknown argument")
+  expect_input_error(ot_map(1:1e6, 1:1e6), "needs 32 TB")
   expect_input_error(ot_map(d$x, d$y, sigma = 1), "`sigma` has no effect")
   expect_input_error(ot_map(d$x, d$y, cost = diag(3)), "`cost` must be 60 x 45")
   expect_input_error(predict(map, new_data = d$x), "Unknown argument")
