@@ -65,7 +65,11 @@ adaptation_control <- function(settings) {
 }
 
 usable_plan <- function(plan, control, call) {
-  if (!plan$converged && plan$marginal_error > control$tol_marginal) {
+  if (sum(plan$gibbs$row_mass %||% plan$values %||% 1) < 1e-150) {
+    fail("The plan leaves all the mass behind. Raise {.arg marginal_penalty}.", call, "convergence")
+  }
+  # A plan of potentials can stop short only on its marginals, however little mass it has.
+  if (!plan$converged && (!is.null(plan$gibbs) || plan$marginal_error > control$tol_marginal)) {
     fail(c(
       "The plan misses its marginals by {signif(plan$marginal_error, 3)}, so it can't map data.",
       i = "Raise {.arg max_iter} or {.arg tol_marginal} in {.fn ot_control}."

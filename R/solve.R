@@ -167,6 +167,12 @@ solve_entropic <- function(problem, init, control, call) {
   }
   found <- in_spatial_order(problem, if (!is.null(init)) list(f = init$potentials$source), sinkhorn)
   check_status(found$status, problem, call)
+  if (!is.finite(found$marginal_error)) {
+    fail(
+      "The plan overflows: {.arg entropy} or {.arg marginal_penalty} is too small for this cost.",
+      call
+    )
+  }
   new_plan(found, problem, gibbs = list(
     cost = problem$cost,
     source = list(offset = found$row_offset, shift = log(problem$a) + found$row_scaling),

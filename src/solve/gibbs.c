@@ -149,11 +149,12 @@ static void measure_tile(void *context, const cost_tile *tile) {
 void gibbs_measure(host *h, gibbs *k, bool new_offsets, double negligible) {
   gibbs_store *s = k->store;
   const cost *c = k->problem.cost;
+  k->unit_total = sum_of(k->row_unit, c->n);
   for (int i = 0; i < c->n; i++) {
     s->row_shift[i] = log(k->problem.a[i]) + k->x[i];
-    s->row_factor[i] = 1 / k->row_unit[i];
+    s->row_factor[i] = k->unit_total / k->row_unit[i];
   }
-  s->threshold = negligible / sum_of(k->row_unit, c->n);
+  s->threshold = negligible;
   memset(s->states, 0, (size_t)s->slices * sizeof(slice_state));
   cost_scan(h, c, s->slices, 4, measure_tile, &(measure_job){k, new_offsets});
   add_up_slices(s, s->slices, c->n, k->row_mass);

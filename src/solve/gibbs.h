@@ -26,10 +26,10 @@ typedef struct {
   // Given. The potentials are f + entropy * x and g + entropy * y. The offsets f and g stay fixed
   // while x converges, so their rounding cannot disturb it. `f` and `x` are padded.
   double *f, *g, *x;
-  double *row_unit; // The copy holds P[i, j] / (row_unit[i] * column_mass[j])
+  double *row_unit; // The copy holds P[i, j] / (row_unit[i] / unit_total * column_mass[j])
   // Found by gibbs_measure().
   double *y, *row_mass, *column_mass;
-  double column_dual, transport_cost;
+  double column_dual, transport_cost, unit_total;
   bool stranded; // A column with a hard marginal can reach no row
   gibbs_store *store;
 } gibbs;

@@ -16,7 +16,7 @@
 enum { MOST_CG_STEPS = 3000, MOST_HALVINGS = 12, PACE_WINDOW = 8 };
 
 typedef struct {
-  double *change, *u;    // u = row_unit * exp(change)
+  double *change, *u;    // u = row_unit / unit_total * exp(change)
   double *wanted, *mass; // The row sums to reach, and those reached
   double *column_sums;
   double dual, dual_noise, error;
@@ -63,7 +63,7 @@ static void evaluate(host *h, const model *o, iterate *at) {
   const gibbs *k = o->k;
   const problem *p = &k->problem;
   for (int i = 0; i < o->n; i++) {
-    at->u[i] = k->row_unit[i] * exp(at->change[i]);
+    at->u[i] = k->row_unit[i] / k->unit_total * exp(at->change[i]);
   }
   gibbs_sweep(h, k, at->u, column_scaling, o, at->column_sums, at->mass);
   at->dual = at->dual_noise = 0;
@@ -237,7 +237,7 @@ static void take_sinkhorn_step(host *h, model *o, anderson *past, double reach) 
 }
 
 static rescale_outcome climb(host *h, model *o, rescale_limits limits) {
-  const double total = sum_of(o->k->row_unit, o->n);
+  const double total = o->k->unit_total;
   anderson past = anderson_new(h, o->n, o->k->row_unit);
   double caution = 0.2, earlier_error = o->at.error;
   bool newton = false;

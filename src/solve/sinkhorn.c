@@ -127,7 +127,9 @@ static stage_outcome solve_stage(host *h, solver *s, double tolerance, int patie
   s->least_error = INFINITY;
   exact_pass(h, s, true, tolerance);
   for (int idle = 0; !k->stranded; idle++) {
-    const double mass = sum_of(k->column_mass, k->problem.cost->m), goal = tolerance * mass;
+    const double mass = sum_of(k->column_mass, k->problem.cost->m);
+    // Relaxed marginals can leave so little mass that the plan is zero for every purpose.
+    const double goal = greater(tolerance * mass, 1e-190);
     const int64_t steps_left = s->limits.max_steps - report->iterations;
     if (k->problem.entropy == s->entropy) {
       trace_add(report, NAN);

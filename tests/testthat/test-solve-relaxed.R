@@ -55,3 +55,15 @@ test_that("penalties work with relaxed marginals, and report the true objective"
     )
   }
 })
+
+test_that("a plan of almost no mass converges, and one that overflows is an error", {
+  cost <- ot_cost(0:5, 0:5) / 10
+  solve <- function(cost) as.matrix(ot_solve(cost, entropy = 0.1, marginal_penalty = 0.05))
+  expect_equal(solve(cost + 40) * exp(40 / 0.2), solve(cost), tolerance = 1e-6)
+  expect_lt(sum(solve(cost + 1e4)), 1e-190)
+  expect_input_error(
+    ot_adapt(0:5, 1e3 + 0:5, method = "sinkhorn", marginal_penalty = 0.01), "all the mass behind"
+  )
+  expect_input_error(solve(cost - 1e4), "overflows")
+  expect_input_error(ot_solve(cost, entropy = 1e-320), "overflows")
+})
