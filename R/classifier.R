@@ -137,9 +137,9 @@ reweight_classes <- function(prob, ratio) {
 }
 
 # How much likelier each class is in the target than in the source.
-share_ratio <- function(prob, task, confusion) {
+share_ratio <- function(prob, task, confusion, cautious) {
   if (is.null(task$target_shares)) {
-    return(unmixed_shares(prob, task, confusion) / task$shares)
+    return(unmixed_shares(prob, task, confusion, cautious) / task$shares)
   }
   ratio <- rep(1, ncol(prob))
   for (step in 1:50) {
@@ -154,7 +154,7 @@ share_ratio <- function(prob, task, confusion) {
 # confusion between classes (Lipton et al. 2018). Unlike a reweighting of the probabilities
 # themselves, this does not need them to be calibrated. Imaginary rows steady it, the more so the
 # more errors there are.
-unmixed_shares <- function(prob, task, confusion) {
+unmixed_shares <- function(prob, task, confusion, cautious) {
   called <- class_totals(factor_from_codes(max.col(prob, "first"), levels(task$labels)), task$b)
   errors <- 1 - sum(task$shares * diag(confusion))
   imaginary <- (1 + 50 * errors^2) * 2 * ncol(prob) * sum(task$b^2)
@@ -162,6 +162,9 @@ unmixed_shares <- function(prob, task, confusion) {
   for (step in 1:30) {
     explained <- shares * drop(confusion %*% (called / drop(shares %*% confusion)))
     shares <- (explained + imaginary * task$shares) / (1 + imaginary)
+  }
+  if (!cautious) {
+    return(shares)
   }
   # Only a departure well beyond the chance variation of both samples is believed.
   expected <- drop(task$shares %*% confusion)

@@ -123,7 +123,7 @@ label_by_classifier <- function(task, call) {
       normalise(c(task$b[known] * nrow(task$y), source$weights * nrow(source$x)))
     )
   }
-  labelling <- label_through(found$to_source, classifier, task)
+  labelling <- label_through(found$to_source, classifier, task, cautious = TRUE)
   model <- list(
     name = "a linear model and a vote of neighbours", classifier = classifier,
     to_source = found$to_source,
@@ -135,9 +135,10 @@ label_by_classifier <- function(task, call) {
   )
 }
 
-label_through <- function(to_source, classifier, task) {
+# While the correction is being refined, caution about the shares would hold it where it started.
+label_through <- function(to_source, classifier, task, cautious = FALSE) {
   prob <- classify(classifier, move(to_source, task$y))
-  ratio <- share_ratio(prob, task, classifier$choice$confusion)
+  ratio <- share_ratio(prob, task, classifier$choice$confusion, cautious)
   prob <- reweight_classes(prob, ratio)
   known <- which(!is.na(task$known))
   prob[known, ] <- class_indicators(task$known[known])

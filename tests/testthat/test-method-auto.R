@@ -125,3 +125,12 @@ test_that("jdot predicts a curved outcome under a shift", {
   }
   expect_input_error(ot_adapt(x, y, method = "jdot"), "needs `labels`")
 })
+
+test_that("a small target with a shift and other shares is not held at the source's shares", {
+  set.seed(1)
+  first <- sample(150, 75)
+  target <- iris[-first, ]
+  target <- target[target$Species != "virginica" | runif(75) < 0.4, ]
+  target[1:4] <- 1.2 * target[1:4] + 1
+  expect_gt(mean(predict(ot_adapt(Species ~ ., iris[first, ], target)) == target$Species), 0.9)
+})
