@@ -4,8 +4,8 @@
 #' The result \eqn{f} equals the target outside the mask, and inside it minimises
 #' \eqn{\|\nabla f - T(\nabla \mathrm{source})\|^2}{|grad f - T(grad source)|^2}. The map \eqn{T}
 #' takes the gradients of the masked source to the distribution of the target's, so that the patch
-#' takes on its contrast and colours (Perrot et al. 2016). It cannot rearrange them, and so cannot
-#' imitate a texture.
+#' takes on its contrast and colours (Perrot et al. 2016). A linear map does this gently and
+#' `"kernel_map"` more fully. Neither rearranges gradients, so neither can imitate a texture.
 #'
 #' A gradient is a pixel's difference from the pixels below it and to its right, in each colour. The
 #' equation is solved by multigrid to well within half of an 8-bit grey level, in time and memory

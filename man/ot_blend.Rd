@@ -41,8 +41,8 @@ Copies the masked part of \code{source} into \code{target} without a seam (Perez
 The result \eqn{f} equals the target outside the mask, and inside it minimises
 \eqn{\|\nabla f - T(\nabla \mathrm{source})\|^2}{|grad f - T(grad source)|^2}. The map \eqn{T}
 takes the gradients of the masked source to the distribution of the target's, so that the patch
-takes on its contrast and colours (Perrot et al. 2016). It cannot rearrange them, and so cannot
-imitate a texture.
+takes on its contrast and colours (Perrot et al. 2016). A linear map does this gently and
+\code{"kernel_map"} more fully. Neither rearranges gradients, so neither can imitate a texture.
 }
 \details{
 A gradient is a pixel's difference from the pixels below it and to its right, in each colour. The
