@@ -56,7 +56,7 @@ others. Beyond the cost, it needs memory in proportion to the number of rows and
 
 With \code{entropy > 0} the plan is smooth, and is stored as its potentials. One solver, which
 combines Sinkhorn's iteration with Newton steps, is stable at any entropy, scale or offset.
-Beyond the cost, it needs at most 0.6 of the memory of one more such matrix.
+Beyond the cost, it needs less memory than one more such matrix.
 
 With a \code{penalty}, a conditional gradient method solves a sequence of such problems, each from
 the last, until the gap proves the objective close to the optimum. It needs up to four matrices
