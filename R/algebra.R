@@ -3,6 +3,9 @@ multiply <- function(x, y, cross = FALSE) {
   .Call(ffi_multiply, list(x = x, y = y, cross = cross), NULL)
 }
 
+# A scale to divide by: data without any spread get 1.
+or_one <- function(value) if (isTRUE(value > 0)) value else 1
+
 shift_columns <- function(x, shift) map_columns(x, NULL, rep(1, ncol(x)), shift)
 
 # The left singular vectors of `x` that are not lost in rounding, and their squared singular values,

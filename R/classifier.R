@@ -73,7 +73,7 @@ row_softmax <- function(scores) {
 linear_part <- function(core, evidence, temperature) row_softmax(evidence$scores / temperature)
 
 vote_part <- function(core, evidence, sharpness) {
-  closeness <- ((evidence$cost[, 1L] + 1e-24) / (evidence$cost + 1e-24))^(sharpness / 2)
+  closeness <- neighbour_weights(evidence, sharpness)
   sparse_means(
     c(row(closeness)), as.integer(core$labels)[evidence$index],
     c(closeness) * core$weights[evidence$index],

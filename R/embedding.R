@@ -21,7 +21,7 @@ fit_preparation <- function(x, weights) {
   rows <- apply_scaling(x, preparation$scaling)
   if (is_wide(x)) {
     preparation$strong <- leading_axes(list(rows), 6L, 2L)
-    preparation$knee <- or_one(sqrt(sum(column_moments(rows, weights)$variance) / ncol(x))) / 2
+    preparation$knee <- or_one(sqrt(total_variance(rows, weights) / ncol(x))) / 2
   }
   list(preparation = preparation, rows = damp(preparation, rows))
 }
@@ -48,6 +48,12 @@ principal_axes <- function(blocks, most = most_components) {
 project <- function(rows, axes) if (is.null(axes)) rows else multiply(rows, axes)
 
 unit_rows <- function(rows, offset = 0) .Call(ffi_unit_rows, list(x = rows, offset = offset), NULL)
+
+# For the result of nearest(): weights that fall as this `power` of the distance, from 1 at the
+# nearest. A neighbour at distance zero takes all the weight.
+neighbour_weights <- function(found, power) {
+  ((found$cost[, 1L] + 1e-24) / (found$cost + 1e-24))^(power / 2)
+}
 
 # Weighted class means, and the covariance within classes, over blocks of rows. Each block's
 # membership has a column for each class.

@@ -104,11 +104,9 @@ check_map_points <- function(x, y, cost, call) {
   list(x = x, y = y, cost = cost, same_columns = same)
 }
 
-or_one <- function(value) if (isTRUE(value > 0)) value else 1
-
 map_defaults <- function(points, a, kernel, settings, call) {
   x <- points$x
-  unit <- if (kernel == "rbf") 1 else or_one(sum(column_moments(x, a)$variance))
+  unit <- if (kernel == "rbf") 1 else or_one(total_variance(x, a))
   list(
     lambda_plan = if (is.null(settings$lambda_plan)) default_lambda_plan(points),
     lambda_map = 0.1 * ncol(x) * unit * sum(a^2),
@@ -143,7 +141,7 @@ fit_map <- function(points, problem, settings, init, control, call) {
   centres <- list(x = centre(x, problem$a), y = centre(y, problem$b))
   centred_x <- shift_columns(x, -centres$x)
   # The driver's cost has weight 1, so the rest of the objective is divided by this.
-  weight <- max(settings$lambda_plan, 1e-12 * sum(column_moments(y, problem$b)$variance), 1e-100) /
+  weight <- max(settings$lambda_plan, 1e-12 * total_variance(y, problem$b), 1e-100) /
     or_one(cost_range(problem$cost)$max)
   toward_identity <- linear && points$same_columns
   found <- .Call(ffi_solve_map, c(descent_arguments(problem, init, control, call), list(

@@ -172,7 +172,7 @@ align_target <- function(classifier, task, call) {
     distance <- sample_distance(
       source, weights, place(move(state$to_source, task$y)), task$b, 1000L, call
     )
-    spread <- or_one(sqrt(sum(column_moments(source, weights)$variance)))
+    spread <- or_one(sqrt(total_variance(source, weights)))
     c(state[c("to_source", "prob")], distance = distance / spread)
   }
   closest <- function(states) states[[which.min(vapply(states, `[[`, numeric(1L), "distance"))]]

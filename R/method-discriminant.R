@@ -175,7 +175,7 @@ apply_model.ot_discriminant_model <- function(model, rows, type, call) {
   found <- nearest(
     model$points, if (wide) unit_rows(rows) else rows, k = min(5L, nrow(model$points))
   )
-  weights <- ((found$cost[, 1L] + 1e-24) / (found$cost + 1e-24))^2
+  weights <- neighbour_weights(found, 4)
   prob <- sparse_means(c(row(weights)), c(found$index), c(weights), model$prob, nrow(rows))
   from_class_probabilities(prob, model, type)
 }

@@ -21,7 +21,7 @@ fit_jdot <- function(pair, settings, call) {
   outcome <- outcome_matrix(pair$labels)
   labelled <- !is.na(pair$labels)
   weights <- normalise(pair$a * labelled)
-  unit <- or_one(sum(column_moments(outcome, weights)$variance))
+  unit <- or_one(total_variance(outcome, weights))
   landmarks <- pair$y[unique(thin(pair$y, pair$b, 400L)$rows), , drop = FALSE]
   model <- list(landmarks = landmarks, sigma = median_distance(pair$y, pair$b, call))
   features <- landmark_features(model, pair$y)

@@ -23,6 +23,8 @@ column_moments <- function(x, weights) {
   .Call(ffi_column_moments, list(x = x, weights = weights), NULL)
 }
 
+total_variance <- function(x, weights) sum(column_moments(x, weights)$variance)
+
 centred <- function(x, weights) shift_columns(x, -column_moments(x, weights)$mean)
 
 # A column that varies only by rounding is constant, and gets the `fallback` spread.

@@ -87,13 +87,12 @@ summary.ot_adapt <- function(object, ..., batch = NULL) {
     object$labels, weights, object$shares[1L, ]
   )
   distance <- function(x) sample_distance(x, weights, object$y, object$b, 1000L, call)
-  variance <- function(x, weights) sum(column_moments(x, weights)$variance)
   structure(
     list(
       fit = whole,
       batch = if (!is.null(whole$batches)) as.character(batch %||% names(whole$batches)[1L]),
       distance = c(before = distance(unmoved_source(object)), after = distance(object$moved)),
-      spread = sqrt(variance(object$moved, weights) / variance(object$y, object$b)),
+      spread = sqrt(total_variance(object$moved, weights) / total_variance(object$y, object$b)),
       shares = if (is.factor(object$labels)) {
         rbind(source = class_shares(object$labels, object$a), whole$shares)
       }

@@ -56,7 +56,7 @@ new_split <- function(domains, held_out, truth, candidates, call) {
   if (!all(vapply(candidates, cost_free, logical(1L)))) pair <- with_cost(pair, call)
   probe <- thin(pair$y, pair$b, 150L)
   probe$x <- pair$y[probe$rows, , drop = FALSE]
-  probe$spread <- or_one(sqrt(sum(column_moments(pair$y, pair$b)$variance)))
+  probe$spread <- or_one(sqrt(total_variance(pair$y, pair$b)))
   if (length(held) == 0L) {
     return(list(pair = pair, probe = probe, labels = truth, weights = pair$b))
   }
