@@ -53,14 +53,11 @@ print.ot_map <- function(x, ...) {
 
 #' @export
 plot.ot_map <- function(x, ...) {
-  mapped <- move(x$mover, x$x[thin(x$x, x$plan$a, 2000L)$rows, , drop = FALSE])
-  target <- x$y[thin(x$y, x$plan$b, 2000L)$rows, , drop = FALSE]
-  view <- flat_view(list(before = mapped, target = target), colnames(x$y))
+  view <- map_view(x, most_plotted)
   old <- graphics::par(mfrow = c(1L, 2L), mar = c(4, 4, 2.5, 1))
   on.exit(graphics::par(old))
-  empty_panel(do.call(rbind, view$points), view$axes, "mapped source and target", ...)
-  graphics::points(view$points$target, pch = 2L, col = "grey55")
-  graphics::points(view$points$before, pch = 16L, cex = 0.7, col = safe_colours(1L))
+  empty_panel(view[c("x", "y")], attr(view, "axes"), "Mapped source and target", ...)
+  draw_domains(view[view$set == "moved", ], safe_colours(1L), view[view$set == "target", ])
   plot_trace(x$trace)
   invisible(x)
 }

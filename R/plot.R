@@ -3,6 +3,7 @@
 #' Draws the two domains before and after the source is moved. Colour shows the label; target rows
 #' are grey before, and take their predicted colour after. With more than two columns, the axes are
 #' the first principal components of both domains. At most 2000 rows of each are drawn.
+#' [tidy()][tidy.ot_adapt] gives the points as a table.
 #'
 #' @param x An `ot_adapt`.
 #' @param ... Graphical parameters for [plot.default()], such as `xlim` or `asp`.
@@ -13,57 +14,32 @@
 #' plot(ot_adapt(class ~ ., ot_moons(200), ot_moons(200, angle = 30)), asp = 1)
 #' @export
 plot.ot_adapt <- function(x, ..., batch = NULL) {
-  whole <- x
-  x <- one_batch(whole, batch, environment())
-  source <- thin(x$x, x$a, 2000L)$rows
-  target <- x$y[thin(x$y, x$b, 2000L)$rows, , drop = FALSE]
-  sets <- list(
-    before = unmoved_source(x)[source, , drop = FALSE], after = x$moved[source, , drop = FALSE],
-    target = target
-  )
-  if (ncol(target) <= 2L) sets <- lapply(sets, undo_scaling, x$scaling$target)
-  view <- flat_view(sets, x$schema$numbers)
+  call <- environment()
+  view <- fit_view(one_batch(x, batch, call), most_plotted, call)
+  sets <- split(view, view$set)
   colour <- label_colours(x$labels)
-  predicted <- if (!is.null(x$labels)) {
-    apply_model(x$model, target, if (is.factor(x$labels)) "class" else "numeric", environment())
-  }
   old <- graphics::par(mfrow = c(1L, 2L), mar = c(4, 4, 2.5, 1), oma = c(2, 0, 0, 0))
   on.exit(graphics::par(old))
-  for (stage in c("before", "after")) {
-    empty_panel(do.call(rbind, view$points), view$axes, paste(stage, "adaptation"), ...)
-    labelled <- stage == "after" && !is.null(predicted)
-    graphics::points(
-      view$points$target, pch = 2L, col = if (labelled) colour(predicted) else "grey55"
-    )
-    graphics::points(view$points[[stage]], pch = 16L, cex = 0.7, col = colour(x$labels[source]))
-  }
+  empty_panel(view[c("x", "y")], attr(view, "axes"), "Before adaptation", ...)
+  draw_domains(sets$source, colour(sets$source$label), sets$target)
+  empty_panel(view[c("x", "y")], attr(view, "axes"), "After adaptation", ...)
+  predicted <- if (!is.null(x$labels)) colour(sets$target$label)
+  draw_domains(sets$moved, colour(sets$moved$label), sets$target, predicted)
   draw_legend(x$labels, colour)
-  invisible(whole)
+  invisible(x)
+}
+
+most_plotted <- 2000L
+
+draw_domains <- function(source, source_colour, target, target_colour = NULL) {
+  graphics::points(target$x, target$y, pch = 2L, col = target_colour %||% "grey55")
+  graphics::points(source$x, source$y, pch = 16L, cex = 0.7, col = source_colour)
 }
 
 empty_panel <- function(points, axes, title, ...) {
-  defaults <- list(
-    xlab = axes[1L], ylab = axes[2L], main = sub("^(.)", "\\U\\1", title, perl = TRUE)
-  )
-  arguments <- utils::modifyList(c(defaults, type = "n", bty = "l", font.main = 1L), list(...))
-  do.call(graphics::plot, c(list(points), arguments))
-}
-
-# Two coordinates for each set of rows, and the names of the axes.
-flat_view <- function(sets, names) {
-  width <- ncol(sets$target)
-  if (width > 2L) {
-    both <- rbind(sets$before, sets$target)
-    centre <- colMeans(both)
-    axes <- leading_axes(list(shift_columns(both, -centre)), 2L, 30L)
-    points <- lapply(sets, function(rows) (rows - by_column(centre, rows)) %*% axes)
-    return(list(points = points, axes = paste("Principal component", 1:2)))
-  }
-  if (length(names) != width) names <- paste("Column", seq_len(width))
-  if (width == 1L) sets <- lapply(
-    sets, function(values) cbind(values, rank(values) / length(values))
-  )
-  list(points = sets, axes = c(names, "Quantile")[1:2])
+  defaults <- list(xlab = axes[1L], ylab = axes[2L], main = title, bty = "l", font.main = 1L)
+  ranges <- lapply(unname(points), range)
+  do.call(graphics::plot, c(ranges, type = "n", utils::modifyList(defaults, list(...))))
 }
 
 # The Okabe-Ito and viridis palettes can be told apart with any common colour blindness.

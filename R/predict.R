@@ -27,12 +27,16 @@ predict.ot_adapt <- function(object, newdata, type = NULL, ..., batch = NULL) {
   if (is.null(object$labels)) {
     fail("The fit has no {.arg labels} to predict. {.fn ot_transform} corrects values.", call)
   }
-  types <- if (is.factor(object$labels)) c("class", "prob") else "numeric"
+  types <- c(default_type(object$labels), if (is.factor(object$labels)) "prob")
   type <- check_choice(type %||% types[1L], types, "type", call)
   table <- if (!missing(newdata)) read_table(object$schema, newdata, call)
-  over_rows(object, table, "target", batch, call, function(fit, rows, values) {
-    unname_rows(apply_model(fit$model, rows, type, call))
-  })
+  over_rows(object, table, "target", batch, call, predictor(type, call))
+}
+
+default_type <- function(labels) if (is.factor(labels)) "class" else "numeric"
+
+predictor <- function(type, call) {
+  function(fit, rows, values) unname_rows(apply_model(fit$model, rows, type, call))
 }
 
 unname_rows <- function(x) if (is.matrix(x)) `rownames<-`(x, NULL) else unname(x)

@@ -65,7 +65,7 @@ check_setting_names <- function(given, known, method, call) {
   if (length(unknown) > 0L) {
     distance <- utils::adist(unknown[1L], known)
     fail(c(
-      "Unknown argument for method {some(method)}: {some(unknown)}.",
+      "Unknown argument{if (!is.null(method)) paste(' for method', some(method))}: {some(unknown)}.",
       i = if (min(distance) <= 2) "Did you mean {.arg {known[which.min(distance)]}}?",
       i = if (min(distance) > 2) "It takes {.arg {known}}."
     ), call)

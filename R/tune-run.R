@@ -97,7 +97,7 @@ is_time_limit <- function(error) {
 score_candidate <- function(candidate, pair, split) {
   settings <- candidate$settings
   fit <- adapt_pair(pair, find_method(candidate$method, NULL), settings, NULL)
-  type <- if (is.factor(pair$labels)) "class" else "numeric"
+  type <- default_type(pair$labels)
   predicted <- apply_model(fit$model, pair$y, type, NULL)
   moved <- fit$moved
   weights <- pair$a

@@ -147,7 +147,7 @@ plot.ot_tune <- function(x, ...) {
   axes <- c(
     "Distance to the target", if (x$score == "target") "Score on the target" else "Circular score"
   )
-  empty_panel(cbind(results$distance, results$score), axes, "candidates, with the best ringed", ...)
+  empty_panel(results[c("distance", "score")], axes, "Candidates, with the best ringed", ...)
   graphics::points(results$distance, results$score, col = colours[method], pch = symbols[method])
   graphics::points(x$best$distance, x$best$score, cex = 2.5)
   graphics::legend("bottomleft", levels(method), col = colours, pch = symbols, bty = "n")

@@ -20,6 +20,7 @@
 Draws the two domains before and after the source is moved. Colour shows the label; target rows
 are grey before, and take their predicted colour after. With more than two columns, the axes are
 the first principal components of both domains. At most 2000 rows of each are drawn.
+\link[=tidy.ot_adapt]{tidy()} gives the points as a table.
 }
 \examples{
 set.seed(1)

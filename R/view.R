@@ -1,0 +1,87 @@
+#' The points of a fit's plot, as a table
+#'
+#' Gives the data that [plot()][plot.ot_adapt] draws, for ggplot2 or any other tool. With one or two
+#' columns the coordinates are the data's own; with more they are the first two principal components
+#' of both domains.
+#'
+#' @param x An `ot_adapt` or an `ot_map`.
+#' @param ... Must be empty.
+#' @param batch For a fit with batches, the one to show; by default the first.
+#' @return A data frame with the coordinates `x` and `y`, whose names are in its attribute `"axes"`;
+#'   `set`, which is `"source"`, `"moved"` (the source after transport) or `"target"`; and `row`,
+#'   the row of the data. A fit with labels adds `label`, which for the target is the predicted one,
+#'   and a fit with batches adds `batch`. A map has no set `"source"`, since that may have other
+#'   columns.
+#' @examples
+#' set.seed(1)
+#' points <- tidy(ot_adapt(class ~ ., ot_moons(100), ot_moons(100, angle = 20)))
+#' aggregate(cbind(x, y) ~ set + label, points, mean)
+#' @export
+tidy.ot_adapt <- function(x, ..., batch = NULL) {
+  call <- environment()
+  check_dots_empty(..., call = call)
+  check_made_by(x, "ot_adapt", "ot_adapt", "x", call)
+  view <- fit_view(one_batch(x, batch, call), Inf, call)
+  if (!is.null(x$batches)) {
+    view$batch <- as.character(batch %||% names(x$batches)[1L])
+    view$row[view$set == "target"] <- which(x[["batch"]][x$target_places] == view$batch[1L])[
+      view$row[view$set == "target"]
+    ]
+  }
+  view
+}
+
+#' @rdname tidy.ot_adapt
+#' @export
+tidy.ot_map <- function(x, ...) {
+  check_dots_empty(..., call = environment())
+  map_view(x, Inf)
+}
+
+# Up to `most` rows of each domain.
+fit_view <- function(fit, most, call) {
+  source <- thin(fit$x, fit$a, most)$rows
+  target <- thin(fit$y, fit$b, most)$rows
+  sets <- list(
+    source = unmoved_source(fit)[source, , drop = FALSE], moved = fit$moved[source, , drop = FALSE],
+    target = fit$y[target, , drop = FALSE]
+  )
+  predicted <- if (!is.null(fit$labels)) {
+    apply_model(fit$model, sets$target, default_type(fit$labels), call)
+  }
+  if (ncol(fit$y) <= 2L) sets <- lapply(sets, undo_scaling, fit$scaling$target)
+  view <- flat_view(sets, fit$schema$numbers)
+  view$row <- c(rep(match(source, fit$source_places), 2L), match(target, fit$target_places))
+  if (!is.null(predicted)) view$label <- c(rep(fit$labels[source], 2L), predicted)
+  view
+}
+
+map_view <- function(map, most) {
+  source <- thin(map$x, map$plan$a, most)$rows
+  target <- thin(map$y, map$plan$b, most)$rows
+  view <- flat_view(list(
+    moved = move(map$mover, map$x[source, , drop = FALSE]), target = map$y[target, , drop = FALSE]
+  ), colnames(map$y))
+  view$row <- c(source, target)
+  view
+}
+
+# Two coordinates for each row of the `sets`. Principal axes are those of the first and the target.
+flat_view <- function(sets, names) {
+  width <- ncol(sets$target)
+  if (length(names) != width) names <- paste("Column", seq_len(width))
+  if (width > 2L) {
+    both <- rbind(sets[[1L]], sets$target)
+    centre <- colMeans(both)
+    both <- shift_columns(both, -centre)
+    basis <- leading_axes(list(both), min(10L, width), 6L)
+    axes <- basis %*% svd(multiply(both, basis), 0L, 2L)$v
+    sets <- lapply(sets, function(rows) multiply(shift_columns(rows, -centre), axes))
+    names <- paste("Principal component", 1:2)
+  } else if (width == 1L) {
+    sets <- lapply(sets, function(values) cbind(values, rank(values) / length(values)))
+  }
+  points <- unname(do.call(rbind, sets))
+  set <- factor(rep(names(sets), vapply(sets, nrow, integer(1L))), names(sets))
+  structure(data.frame(set, x = points[, 1L], y = points[, 2L]), axes = c(names, "Quantile")[1:2])
+}
