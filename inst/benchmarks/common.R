@@ -1,6 +1,7 @@
 # What the benchmarks share: the tasks, the clock, and the way to the Python peer.
 # Run the benchmarks from this folder, on Linux.
 library(otadapt)
+`%||%` <- rlang::`%||%`
 options(cli.progress_show_after = Inf, width = 150)
 
 chosen <- commandArgs(trailingOnly = TRUE)
@@ -31,7 +32,7 @@ load_task <- function(name) {
 }
 
 unit_cost <- function(task) {
-  cost <- ot_cost(task$x, task$y)
+  cost <- task$cost %||% ot_cost(task$x, task$y)
   cost / max(cost)
 }
 
@@ -59,30 +60,37 @@ in_fresh_process <- function(...) {
   scan(text = output, quiet = TRUE)
 }
 
-# The median of up to 7 runs, stopping after 5 seconds.
+# The median of up to 7 runs, stopping after 5 seconds. A quick call instead takes the mean of up to
+# 1000 runs, or half a second of them, so that it pays for its garbage.
 measure <- function(run) {
   times <- NULL
-  while (length(times) < 7 && sum(times) < 5) {
-    started <- Sys.time()
+  while ((length(times) < 7 && sum(times) < 5) || (length(times) < 1000 && sum(times) < 0.5)) {
+    started <- as.numeric(Sys.time())
     value <- run()
-    times <- c(times, as.numeric(Sys.time() - started, units = "secs"))
+    times <- c(times, as.numeric(Sys.time()) - started)
   }
-  list(value = value, seconds = median(times))
+  list(value = value, seconds = if (length(times) > 7) mean(times) else median(times))
 }
 
-# Runs a function of peer.py, which measures in the same way. Matrices travel as files.
+# Runs a function of peer.py, which measures in the same way. Matrices travel as files. The result
+# is NULL if the peer outlasts the option `peer_patience`, in seconds.
 peer <- function(work, ...) {
   folder <- tempfile()
   dir.create(folder)
   on.exit(unlink(folder, recursive = TRUE))
-  inputs <- list(...)
+  inputs <- Filter(Negate(is.null), list(...))
   for (name in names(inputs)) {
     value <- as.matrix(inputs[[name]])
     writeBin(as.double(c(dim(value), value)), file.path(folder, paste0(name, ".in")))
   }
-  if (system2(Sys.getenv("PYTHON", "python3"), shQuote(c("peer.py", work, folder)))) {
-    stop("The peer failed. PYTHON must name a Python with POT 0.9.6 or later.")
+  status <- suppressWarnings(system2(
+    Sys.getenv("PYTHON", "python3"), shQuote(c("peer.py", work, folder)),
+    timeout = getOption("peer_patience", 0)
+  ))
+  if (status == 124) {
+    return(NULL)
   }
+  if (status != 0) stop("The peer failed. PYTHON must name a Python with POT 0.9.6 or later.")
   files <- list.files(folder, "[.]out$", full.names = TRUE)
   lapply(setNames(files, sub("[.]out$", "", basename(files))), function(file) {
     numbers <- readBin(file, "double", file.size(file) / 8)

@@ -1,17 +1,19 @@
 # A contest is our call, the peer's, and a `score` of either result, in which lower is better. Ours
-# must be `good` given both scores. Where `ours` takes a control, it is timed twice: with the
-# default one, and stopped at the first iteration that is good.
+# must be `good` given both scores, if the peer's is `valid`. Where `ours` takes a control, it is
+# stopped at the first iteration that is good.
 
-marginal_error <- function(plan) {
-  sum(abs(rowSums(plan) - 1 / nrow(plan))) + sum(abs(colSums(plan) - 1 / ncol(plan)))
+marginal_error <- function(plan, task = NULL) {
+  uniform <- 1 / dim(plan)
+  sum(abs(rowSums(plan) - task[["a"]] %||% uniform[1])) +
+    sum(abs(colSums(plan) - task[["b"]] %||% uniform[2]))
 }
 
 exact <- function(task) {
   cost <- unit_cost(task)
   list(
-    ours = function() ot_solve(cost),
-    theirs = function() peer("exact", cost = cost),
-    score = function(result) sum(result$plan * cost) + (marginal_error(result$plan) > 1e-10),
+    ours = function() ot_solve(cost, task[["a"]], task[["b"]]),
+    theirs = function() peer("exact", cost = cost, a = task[["a"]], b = task[["b"]]),
+    score = function(result) sum(result$plan * cost) + (marginal_error(result$plan, task) > 1e-10),
     good = function(ours, theirs) abs(ours - theirs) <= 1e-10
   )
 }
@@ -19,9 +21,10 @@ exact <- function(task) {
 sinkhorn <- function(task, entropy) {
   cost <- unit_cost(task)
   list(
-    ours = function() ot_solve(cost, entropy = entropy),
-    theirs = function() peer("sinkhorn", cost = cost, entropy = entropy),
-    score = function(result) marginal_error(result$plan),
+    ours = function() ot_solve(cost, task[["a"]], task[["b"]], entropy),
+    theirs = function() peer("sinkhorn", cost = cost, entropy = entropy, a = task[["a"]], b = task[["b"]]),
+    valid = function(result) marginal_error(result$plan, task) < 1e-6,
+    score = function(result) marginal_error(result$plan, task),
     good = function(ours, theirs) ours <= 1e-8
   )
 }
@@ -38,6 +41,7 @@ class_contest <- function(task, name, eta, make, value, slack) {
       ot_solve(cost, entropy = 0.01, penalty = make(labels, eta), control = control)
     },
     theirs = function() peer(name, cost = cost, labels = labels, entropy = 0.01, eta = eta),
+    valid = function(result) marginal_error(result$plan) < 1e-6,
     score = function(result) {
       penalised_objective(result$plan, cost, 0.01, eta * value(result$plan, labels))
     },
@@ -70,7 +74,7 @@ laplacian <- function(task) {
     sum((images[edges$i, ] - images[edges$j, ])^2) / 2
   }
   list(
-    ours = function(control) {
+    ours = function(control = ot_control()) {
       penalty <- pen_laplacian(task$x, task$y, 1, source_graph = graphs$x, target_graph = graphs$y)
       ot_solve(cost, penalty = penalty, control = control)
     },
@@ -98,7 +102,7 @@ joint_map <- function(task, kernel) {
   first <- fit(ot_control(tol_gap = 1e9))
   basis <- if (linear) cbind(x, 1) else exp(-ot_cost(x, x) / (2 * first$sigma^2))
   list(
-    ours = function(control) fit(control),
+    ours = function(control = ot_control()) fit(control),
     theirs = function() {
       eta <- first$lambda_map * nrow(x) / ncol(x)
       do.call(
@@ -162,15 +166,14 @@ tuning <- function(task) {
   )
 }
 
-all_tasks <- c("C->A", "U->M", "P1->P2", "cytometry", "Gaussian")
-works <- list(
-  exact = list(exact, all_tasks),
-  sinkhorn_0.01 = list(function(task) sinkhorn(task, 0.01), all_tasks),
-  sinkhorn_0.001 = list(function(task) sinkhorn(task, 0.001), all_tasks),
-  group_lasso = list(group_lasso, all_tasks[1:2]),
-  lpl1 = list(lpl1, all_tasks[1:2]),
-  laplacian = list(laplacian, all_tasks[1:2]),
-  linear_map = list(function(task) joint_map(task, "linear"), all_tasks[1:2]),
-  rbf_map = list(function(task) joint_map(task, "rbf"), all_tasks[1:2]),
-  tuning = list(tuning, all_tasks[1:2])
+contests <- list(
+  exact = exact,
+  sinkhorn_0.01 = function(task) sinkhorn(task, 0.01),
+  sinkhorn_0.001 = function(task) sinkhorn(task, 0.001),
+  group_lasso = group_lasso,
+  lpl1 = lpl1,
+  laplacian = laplacian,
+  linear_map = function(task) joint_map(task, "linear"),
+  rbf_map = function(task) joint_map(task, "rbf"),
+  tuning = tuning
 )

@@ -9,16 +9,17 @@ import numpy as np
 import ot
 
 
-def uniform(cost):
-    return ot.unif(cost.shape[0]), ot.unif(cost.shape[1])
+def uniform(cost, a=None, b=None):
+    return (ot.unif(cost.shape[0]), ot.unif(cost.shape[1])) if a is None else (a, b)
 
 
-def exact(cost):
-    return {"plan": ot.emd(*uniform(cost), cost, numItermax=2**62)}
+def exact(cost, a=None, b=None):
+    return {"plan": ot.emd(*uniform(cost, a, b), cost, numItermax=2**62)}
 
 
-def sinkhorn(cost, entropy):
-    return {"plan": ot.sinkhorn(*uniform(cost), cost, entropy, stopThr=1e-9, numItermax=20000)}
+def sinkhorn(cost, entropy, a=None, b=None):
+    weights = uniform(cost, a, b)
+    return {"plan": ot.sinkhorn(*weights, cost, entropy, stopThr=1e-9, numItermax=20000)}
 
 
 def group_lasso(cost, labels, entropy, eta):
@@ -74,6 +75,39 @@ def exact_from_points(x, y):
     return {"cost": ot.emd2(*uniform(cost), cost, numItermax=2**62)}
 
 
+def cost(x, y):
+    return {"value": ot.dist(x, y)}
+
+
+def distance(x, y):
+    if x.shape[1] == 1:
+        return {"value": ot.emd2_1d(x, y) ** 0.5}
+    return {"value": exact_from_points(x, y)["cost"] ** 0.5}
+
+
+def moved_source(transport, x, y):
+    return {"value": transport.fit(Xs=x, Xt=y).transform(Xs=x)}
+
+
+def fit_exact(x, y):
+    if x.shape[1] == 1:
+        return {"value": len(x) * (ot.emd_1d(x, y, dense=False) @ y)}
+    return moved_source(ot.da.EMDTransport(max_iter=2**62), x, y)
+
+
+def fit_sinkhorn(x, y):
+    options = dict(method="sinkhorn", norm="max", tol=1e-9, max_iter=20000)
+    return moved_source(ot.da.SinkhornTransport(0.01, **options), x, y)
+
+
+def fit_gaussian(x, y):
+    return moved_source(ot.da.LinearTransport(), x, y)
+
+
+def nearest_label(x, y, labels):
+    return {"value": labels[ot.dist(y, x).argmin(1)]}
+
+
 def clone(source, target, mask):
     import cv2
 
@@ -91,6 +125,8 @@ def eight_bit(planes):
 def read(path):
     numbers = np.fromfile(path)
     values = numbers[2:].reshape(int(numbers[1]), int(numbers[0])).T
+    if path.stem in ("x", "y"):
+        return np.ascontiguousarray(values)
     return values.item() if values.size == 1 else np.ascontiguousarray(values.squeeze())
 
 
@@ -111,13 +147,14 @@ def main(work, folder):
         inputs = {name: eight_bit(planes) for name, planes in inputs.items()}
     Path("/proc/self/clear_refs").write_text("5")
     before, times = megabytes("VmRSS"), []
-    while len(times) < 7 and sum(times) < 5:
+    while (len(times) < 7 and sum(times) < 5) or (len(times) < 1000 and sum(times) < 0.5):
         started = time.perf_counter()
         outputs = work(**inputs)
         times.append(time.perf_counter() - started)
         if len(times) == 1:
             added = megabytes("VmHWM") - before
-    for name, value in {**outputs, "seconds": np.median(times), "megabytes": added}.items():
+    seconds = np.mean(times) if len(times) > 7 else np.median(times)
+    for name, value in {**outputs, "seconds": seconds, "megabytes": added}.items():
         write(folder / f"{name}.out", value)
 
 

@@ -22,18 +22,39 @@ static inline int padded(int n) {
   return divide_up(n, BLOCK) * BLOCK;
 }
 
-// Points in strips of BLOCK: coordinate k of point i is at [(i / BLOCK * dim + k) * BLOCK + i %
-// BLOCK]. Strips come in pairs, filled up with zeros.
+// Coordinate k of point i is values[i * point_step + k * coordinate_step].
+typedef struct {
+  const double *values;
+  int count, dim;
+  size_t point_step, coordinate_step;
+} point_view;
+
+// Points for the tile kernel. The first `in_place.count`, in whole strips, are read where
+// they lie. The rest are packed in strips of BLOCK points, a coordinate after another. Strips come
+// in pairs, filled up with zeros.
 typedef struct {
   double *values;
   int count, dim;
+  point_view in_place;
 } packed_points;
+
+// Point i, and those that follow it in its strip.
+static inline point_view points_from(const packed_points *points, int i) {
+  point_view view = points->in_place;
+  if (i < view.count) {
+    view.values += (size_t)i * view.point_step;
+    return view;
+  }
+  const size_t strip = (size_t)((i - view.count) / BLOCK);
+  return (point_view){points->values + strip * (size_t)points->dim * BLOCK + i % BLOCK,
+                      BLOCK - i % BLOCK, points->dim, 1, BLOCK};
+}
 
 typedef enum { PAIR_SQUARED, PAIR_EUCLIDEAN, PAIR_MANHATTAN, PAIR_PRODUCT } pair_function;
 
 // out[i + j * stride] = factor * function(x[first_x + i], y[first_y + j]).
 typedef struct {
-  const packed_points *x, *y;
+  const packed_points *x, *y; // Points of `x` that are in place must have a `point_step` of 1
   pair_function function;
   double factor;
   bool accumulate;      // Adds what `out` holds, before the factor
@@ -82,6 +103,8 @@ typedef struct {
   // y = (x - origin) * multiplier + addend.
   void (*rescale)(int n, const double *x, double origin, double multiplier, double addend,
                   double *y);
+  // y = exp(factor * x), for exponents below 709.
+  void (*exponential)(int n, double factor, const double *x, double *y);
   // y = centre + knee * asinh((x - centre) / knee).
   void (*damp)(int n, const double *x, const double *centre, double knee, double *y);
   // A dot product, for a `cost` that is infinite only where `mass` is zero.

@@ -9,6 +9,7 @@ enum { MAX_SLICES = 16 };
 static const double WORK_PER_THREAD = 3e4;
 static const double WORK_PER_ROUND = 1e8;
 
+
 static int thread_limit = 1;
 static pid_t loading_process;
 
@@ -45,10 +46,56 @@ int slices_for(double work, double overhead) {
   return slices;
 }
 
-static void run_slice(int first, int end, int slice, int slices, int thread, item_task task,
-                      void *context) {
-  for (int item = first + slice; item < end; item += slices) {
-    task(context, item, slice, thread);
+typedef struct {
+  item_task task;
+  void *context;
+  int first, end, slices;
+} round_job;
+
+static void run_slice(round_job job, int slice, int thread) {
+  for (int item = job.first + slice; item < job.end; item += job.slices) {
+    job.task(job.context, item, slice, thread);
+  }
+}
+
+#ifdef _OPENMP
+// When other work holds the cores, waiting for a thread takes far longer than a small round. So the
+// time that threads save is counted, and once they have lost some they get a rest.
+static const double MOST_SAVED = 0.03, MOST_LOST = 0.002, LONGEST_REST = 0.3;
+static double saved_seconds = 0.01, rest_until;
+
+static bool is_resting(double now) {
+  return now < rest_until && now > rest_until - LONGEST_REST;
+}
+
+static void count_saving(double seconds, double now) {
+  saved_seconds = lesser(saved_seconds + seconds, MOST_SAVED);
+  if (saved_seconds < -MOST_LOST) {
+    rest_until = now + lesser(-15 * saved_seconds, LONGEST_REST);
+    saved_seconds = 0;
+  }
+}
+#endif
+
+static void run_round(round_job job, int threads) {
+#ifdef _OPENMP
+  if (threads > 1 && !is_resting(host_seconds())) {
+    const double started = host_seconds();
+    double busy = 0;
+#pragma omp parallel for num_threads(threads) schedule(static) reduction(+ : busy)
+    for (int slice = 0; slice < job.slices; slice++) {
+      busy -= host_seconds() - started;
+      run_slice(job, slice, omp_get_thread_num());
+      busy += host_seconds() - started;
+    }
+    const double now = host_seconds();
+    count_saving(busy - (now - started), now);
+    return;
+  }
+#endif
+  (void)threads;
+  for (int slice = 0; slice < job.slices; slice++) {
+    run_slice(job, slice, 0);
   }
 }
 
@@ -59,18 +106,7 @@ void parallel_items(host *h, int items, int slices, double work_per_item, item_t
   const int per_slice = (int)lesser(items, WORK_PER_ROUND / (slices * work_per_item + 1)) + 1;
   for (int first = 0; first < items;) {
     const int end = (int)lesser(items, first + (double)per_slice * slices);
-    if (threads == 1) {
-      for (int slice = 0; slice < slices; slice++) {
-        run_slice(first, end, slice, slices, 0, task, context);
-      }
-    } else {
-#ifdef _OPENMP
-#pragma omp parallel for num_threads(threads) schedule(static)
-      for (int slice = 0; slice < slices; slice++) {
-        run_slice(first, end, slice, slices, omp_get_thread_num(), task, context);
-      }
-#endif
-    }
+    run_round((round_job){task, context, first, end, slices}, threads);
     if (h->single_pass) {
       host_progress(h, (double)end / items);
     }

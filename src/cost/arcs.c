@@ -18,6 +18,7 @@ typedef struct {
   int n;
   arc *arcs;
   arcs_by_target groups;
+  const cost_geometry *geometry;
 } lookup_job;
 
 static void look_up(void *context, const cost_tile *tile) {
@@ -29,9 +30,21 @@ static void look_up(void *context, const cost_tile *tile) {
   }
 }
 
+static void compute_arc(void *context, int k, int thread) {
+  (void)thread;
+  const lookup_job *job = context;
+  arc *a = job->arcs + k;
+  a->cost = geometry_entry(job->geometry, a->source, a->target);
+}
+
 void cost_of_arcs(host *h, const cost *c, arc_list list) {
+  if (geometry_of(c) != NULL) {
+    parallel_each(h, (int)list.count, 10 + 16 * c->work, compute_arc,
+                  &(lookup_job){.arcs = list.arcs, .geometry = geometry_of(c)});
+    return;
+  }
   const scratch_block *mark = h->scratch;
-  lookup_job job = {c->n, list.arcs, group_by_target(h, list, c->m)};
+  lookup_job job = {c->n, list.arcs, group_by_target(h, list, c->m), NULL};
   cost_scan(h, c, cost_threads(c), 0, look_up, &job);
   scratch_release(h, mark);
 }

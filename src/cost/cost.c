@@ -5,7 +5,7 @@
 
 // Narrow tiles stay in the cache; many coordinates or few rows call for wider ones.
 static int tile_width(int n, int dim) {
-  return BLOCK * max_int(min_int(1 + dim / 12, 4), min_int(256 / n, 16));
+  return BLOCK * max_int(min_int(1 + dim / 12, dim < MANY_COORDINATES ? 4 : 5), min_int(256 / n, 16));
 }
 
 typedef struct {
@@ -77,6 +77,15 @@ static const double *point_tile(const cost *self, int first, int count, double *
 
 const cost_geometry *geometry_of(const cost *c) {
   return c->tile == point_tile ? &((const point_cost *)c)->geometry : NULL;
+}
+
+double geometry_entry(const cost_geometry *geometry, int i, int j) {
+  double sum = 0;
+  for (int k = 0; k < geometry->x.dim; k++) {
+    const double gap = point_coordinate(&geometry->x, i, k) - point_coordinate(&geometry->y, j, k);
+    sum += geometry->function == PAIR_MANHATTAN ? fabs(gap) : gap * gap;
+  }
+  return geometry->factor * (geometry->function == PAIR_EUCLIDEAN ? sqrt(sum) : sum);
 }
 
 static const cost *point_subset(host *h, const cost *self, const int *rows, int n,
@@ -188,4 +197,22 @@ void cost_write(host *h, const cost *c, double *matrix) {
   scan_job job = {.cost = c, .buffers = matrix};
   parallel_each(h, divide_up(c->m, c->tile_width), (double)tile_size(c) * (1 + c->work), write_item,
                 &job);
+}
+
+int *spaced_indices(host *h, int count, int among) {
+  int *index = NEW(h, int, count);
+  for (int k = 0; k < count; k++) {
+    index[k] = (int)((k + 0.5) * among / count);
+  }
+  return index;
+}
+
+double *cost_part(host *h, const cost *c, const int *rows, int n, const int *columns, int m) {
+  double *values = NEW(h, double, (size_t)n *m);
+  cost_write(h, c->subset(h, c, rows, n, columns, m), values);
+  return values;
+}
+
+double *cost_sample(host *h, const cost *c, int side) {
+  return cost_part(h, c, spaced_indices(h, side, c->n), side, spaced_indices(h, side, c->m), side);
 }

@@ -31,6 +31,8 @@ typedef struct {
 
 // Null for any other kind of cost.
 const cost_geometry *geometry_of(const cost *c);
+// One distance, which may differ from a tile's in the last digit.
+double geometry_entry(const cost_geometry *geometry, int i, int j);
 
 // Forbids the pairs whose classes are both known (above 0) and differ.
 const cost *cost_with_classes(host *h, const cost *base, const int *row_class,
@@ -58,5 +60,11 @@ static inline const double *tile_column(const cost_tile *tile, int n, int j) {
 }
 
 void cost_write(host *h, const cost *c, double *matrix);
+
+int *spaced_indices(host *h, int count, int among);
+// The n x m matrix between some rows and some columns.
+double *cost_part(host *h, const cost *c, const int *rows, int n, const int *columns, int m);
+// The same, for `side` evenly spaced rows and as many columns.
+double *cost_sample(host *h, const cost *c, int side);
 
 #endif

@@ -4,8 +4,6 @@
 
 #include "../core/threads.h"
 
-enum { CHUNK = 4 * BLOCK };
-
 point_view matrix_rows(const double *values, int rows, int columns) {
   return (point_view){values, rows, columns, 1, (size_t)rows};
 }
@@ -23,7 +21,8 @@ static double *first_coordinate(const packed_points *points, int i) {
 }
 
 packed_points points_alloc(host *h, int count, int dim) {
-  return (packed_points){NEW(h, double, (size_t)strip_count(count) * BLOCK * dim), count, dim};
+  double *values = NEW(h, double, (size_t)strip_count(count) * BLOCK * dim);
+  return (packed_points){.values = values, .count = count, .dim = dim};
 }
 
 static void fill_strips(const packed_points *into, point_view from, int first_strip,
@@ -64,64 +63,51 @@ static void pack_strips(void *context, int item, int thread) {
               min_int((item + 1) * BLOCK, strip_count(job->from.count)));
 }
 
-packed_points points_pack(host *h, point_view from) {
-  pack_job job = {points_alloc(h, from.count, from.dim), from};
+void points_refresh(host *h, const packed_points *points, point_view from) {
+  pack_job job = {*points, view_part(from, points->in_place.count, from.count)};
   const bool single_pass = h->single_pass;
   h->single_pass = false;
-  parallel_each(h, divide_up(strip_count(from.count), BLOCK), (double)BLOCK * BLOCK * from.dim,
+  parallel_each(h, divide_up(strip_count(job.from.count), BLOCK), (double)BLOCK * BLOCK * from.dim,
                 pack_strips, &job);
   h->single_pass = single_pass;
-  return job.into;
+}
+
+packed_points points_pack(host *h, point_view from) {
+  const packed_points points = points_alloc(h, from.count, from.dim);
+  points_refresh(h, &points, from);
+  return points;
+}
+
+point_view view_part(point_view all, int first, int count) {
+  all.values += (size_t)first * all.point_step;
+  all.count = min_int(count, all.count - first);
+  return all;
+}
+
+packed_points points_in_place(host *h, point_view from) {
+  const int whole = from.count - from.count % (2 * BLOCK);
+  packed_points points = points_pack(h, view_part(from, whole, from.count));
+  points.count = from.count;
+  points.in_place = view_part(from, 0, whole);
+  return points;
+}
+
+packed_points points_against(host *h, point_view from, int partners) {
+  const bool few_and_long = from.count <= FEW_POINTS && from.dim >= MANY_COORDINATES;
+  const bool in_place = from.point_step == 1 && (partners <= BLOCK || few_and_long);
+  return (in_place ? points_in_place : points_pack)(h, from);
 }
 
 packed_points points_subset(host *h, const packed_points *from, const int *index, int count) {
   const packed_points subset = points_alloc(h, count, from->dim);
   for (int i = 0; i < strip_count(count) * BLOCK; i++) {
     double *to = first_coordinate(&subset, i);
-    for (size_t k = 0; k < (size_t)from->dim * BLOCK; k += BLOCK) {
-      to[k] = i < count ? point_coordinate(from, index[i], (int)(k / BLOCK)) : 0;
+    const point_view point = points_from(from, index[i < count ? i : 0]);
+    for (size_t k = 0; k < (size_t)from->dim; k++) {
+      to[k * BLOCK] = i < count ? point.values[k * point.coordinate_step] : 0;
     }
   }
   return subset;
-}
-
-typedef struct {
-  const packed_points *x;
-  point_view y;
-  packed_points *chunks;
-  bool y_first;
-  double *out;
-} product_job;
-
-static void multiply_chunk(void *context, int item, int thread) {
-  const product_job *job = context;
-  point_view part = job->y;
-  part.values += (size_t)item * CHUNK * part.point_step;
-  part.count = min_int(CHUNK, part.count - item * CHUNK);
-  points_fill(job->chunks + thread, part);
-  const packed_points *rows = job->y_first ? job->chunks + thread : job->x;
-  const packed_points *columns = job->y_first ? job->x : job->chunks + thread;
-  const size_t stride = (size_t)(job->y_first ? job->y.count : job->x->count);
-  simd->tile(&(tile_job){.x = rows,
-                         .y = columns,
-                         .function = PAIR_PRODUCT,
-                         .factor = 1,
-                         .count_x = rows->count,
-                         .count_y = columns->count,
-                         .out = job->out + (size_t)item * CHUNK * (job->y_first ? 1 : stride),
-                         .stride = stride});
-}
-
-void points_products(host *h, const packed_points *x, point_view y, bool y_first, double *out) {
-  const scratch_block *mark = h->scratch;
-  const int chunks = divide_up(y.count, CHUNK);
-  const double work = CHUNK * (double)y.dim * (1 + x->count / 4.0);
-  product_job job = {x, y, NEW(h, packed_points, threads_for(chunks * work)), y_first, out};
-  for (int thread = 0; thread < threads_for(chunks * work); thread++) {
-    job.chunks[thread] = points_alloc(h, CHUNK, y.dim);
-  }
-  parallel_each(h, chunks, work, multiply_chunk, &job);
-  scratch_release(h, mark);
 }
 
 double *transposed(host *h, const double *matrix, int rows, int columns) {

@@ -4,31 +4,31 @@
 
 #include "../core/simd.h"
 
-// Coordinate k of point i is values[i * point_step + k * coordinate_step].
-typedef struct {
-  const double *values;
-  int count, dim;
-  size_t point_step, coordinate_step;
-} point_view;
+enum { FEW_POINTS = 500, MANY_COORDINATES = 2048 };
 
 // The rows, or the columns, of a column-major matrix.
 point_view matrix_rows(const double *values, int rows, int columns);
 point_view matrix_columns(const double *values, int rows, int columns);
+// Up to `count` points, from `first` on.
+point_view view_part(point_view all, int first, int count);
 
 static inline double point_coordinate(const packed_points *points, int i, int k) {
-  return points
-      ->values[((size_t)(i / BLOCK) * (size_t)points->dim + (size_t)k) * BLOCK + i % BLOCK];
+  const point_view view = points_from(points, i);
+  return view.values[(size_t)k * view.coordinate_step];
 }
 
 packed_points points_alloc(host *h, int count, int dim);
 // `into` must have room; its count is set. Safe inside a thread.
 void points_fill(packed_points *into, point_view from);
 packed_points points_pack(host *h, point_view from);
+// Copies the packed points again, after their values have changed.
+void points_refresh(host *h, const packed_points *points, point_view from);
+// Copies only the last few points, so `from` must outlive the result. The kernel reads such points
+// as quickly if their coordinates are adjacent, or close together.
+packed_points points_in_place(host *h, point_view from);
+// Packs the points unless the copy would cost more than it saves, against this many `partners`.
+packed_points points_against(host *h, point_view from, int partners);
 packed_points points_subset(host *h, const packed_points *from, const int *index, int count);
-
-// out[i + j * x->count] = <x[i], y[j]>, or with `y_first` its transpose, on several threads. Only a
-// few points of `y` are packed at a time.
-void points_products(host *h, const packed_points *x, point_view y, bool y_first, double *out);
 
 double *transposed(host *h, const double *matrix, int rows, int columns);
 

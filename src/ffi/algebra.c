@@ -2,6 +2,7 @@
 #include "ffi.h"
 
 #include "../core/algebra.h"
+#include "../cost/products.h"
 
 // Row r of the result averages the rows of `values` that the entries (r, column, mass) name. It is
 // NaN where there are none.
@@ -34,16 +35,14 @@ SEXP ffi_sparse_means(host *h, SEXP args) {
   return means;
 }
 
-// x %*% y, or crossprod(x, y), on the package's own threads. A BLAS's pool would contend with them,
-// and would not round a row the same alone as in a batch.
+// x %*% y, or crossprod(x, y).
 SEXP ffi_multiply(host *h, SEXP args) {
   SEXP x = field(args, "x"), y = field(args, "y");
   const point_view left = (integer_field(args, "cross") ? matrix_columns : matrix_rows)(
       REAL_RO(x), Rf_nrows(x), Rf_ncols(x));
   const point_view right = matrix_columns(REAL_RO(y), Rf_nrows(y), Rf_ncols(y));
   SEXP product = PROTECT(new_matrix(left.count, right.count));
-  const packed_points packed = points_pack(h, right);
-  points_products(h, &packed, left, true, REAL(product));
+  view_products(h, left, right, REAL(product));
   UNPROTECT(1);
   return product;
 }

@@ -2,10 +2,6 @@
 
 #include "../cost/kd-tree.h"
 
-static packed_points unpack_points(host *h, SEXP matrix) {
-  return points_pack(h, matrix_rows(REAL_RO(matrix), Rf_nrows(matrix), Rf_ncols(matrix)));
-}
-
 const cost *unpack_cost(host *h, SEXP description) {
   // An array of more dimensions counts as its columns side by side.
   if (Rf_isReal(description)) {
@@ -17,8 +13,8 @@ const cost *unpack_cost(host *h, SEXP description) {
                              integers_field(description, "row_class"),
                              integers_field(description, "column_class"));
   }
-  return cost_between(h, unpack_points(h, field(description, "x")),
-                      unpack_points(h, field(description, "y")),
+  const point_view x = rows_field(description, "x"), y = rows_field(description, "y");
+  return cost_between(h, points_against(h, x, y.count), points_against(h, y, x.count),
                       (pair_function)integer_field(description, "pair_function"),
                       number_field(description, "factor"));
 }
@@ -68,7 +64,7 @@ SEXP ffi_nearest(host *h, SEXP args) {
 }
 
 SEXP ffi_spatial_order(host *h, SEXP args) {
-  const packed_points points = unpack_points(h, field(args, "x"));
+  const packed_points points = points_pack(h, rows_field(args, "x"));
   const int *order = kd_order(h, &points);
   SEXP result = Rf_allocVector(INTSXP, points.count);
   for (int k = 0; k < points.count; k++) {

@@ -47,6 +47,7 @@ int integer_field(SEXP list, const char *name);
 // A null pointer for R's NULL.
 const double *numbers_field(SEXP list, const char *name);
 const int *integers_field(SEXP list, const char *name);
+point_view rows_field(SEXP list, const char *name);
 
 // Results are lists that grow by name. The caller protects the list, and the list its elements.
 SEXP new_result(void);

@@ -31,6 +31,11 @@ const int *integers_field(SEXP list, const char *name) {
   return value == R_NilValue ? NULL : INTEGER_RO(value);
 }
 
+point_view rows_field(SEXP list, const char *name) {
+  SEXP matrix = field(list, name);
+  return matrix_rows(REAL_RO(matrix), Rf_nrows(matrix), Rf_ncols(matrix));
+}
+
 // A pairlist behind an empty first cell.
 SEXP new_result(void) {
   return Rf_cons(R_NilValue, R_NilValue);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "../core/algebra.h"
+#include "../cost/products.h"
 
 struct ridge {
   ridge_problem p;
@@ -45,8 +46,7 @@ static void factorise_primal(host *h, ridge *r) {
   const scratch_block *mark = h->scratch;
   double *x = COPY(h, double, r->p.x, (size_t)n *dim), *gram = NEW(h, double, (size_t)dim *dim);
   scale_rows(x, n, dim, r->root);
-  const packed_points columns = points_pack(h, matrix_columns(x, n, dim));
-  points_products(h, &columns, matrix_columns(x, n, dim), false, gram);
+  view_products(h, matrix_columns(x, n, dim), matrix_columns(x, n, dim), gram);
   add_ridge(gram, dim, r->p.lambda);
   double *solver = transposed(h, r->p.x, n, dim);
   solve_definite(h, gram, dim, solver, n);
@@ -55,13 +55,11 @@ static void factorise_primal(host *h, ridge *r) {
 }
 
 static void kernel_matrix(host *h, const ridge_problem *p, double *kernel) {
-  const packed_points points = points_pack(h, matrix_rows(p->x, p->n, p->dim));
+  const packed_points points = points_against(h, matrix_rows(p->x, p->n, p->dim), p->n);
   cost_write(h, cost_between(h, points, points, p->sigma > 0 ? PAIR_SQUARED : PAIR_PRODUCT, 1),
              kernel);
-  double *zeros = ZEROS(h, double, padded(p->n)), *weights = NEW(h, double, padded(p->n));
-  for (size_t j = 0; p->sigma > 0 && j < (size_t)p->n; j++) {
-    simd->softmax(kernel + j * p->n, p->n, zeros, 0, 2 * p->sigma * p->sigma, zeros, weights);
-    memcpy(kernel + j * p->n, weights, (size_t)p->n * sizeof(double));
+  for (int j = 0; p->sigma > 0 && j < p->n; j++, kernel += p->n) {
+    simd->exponential(p->n, -0.5 / (p->sigma * p->sigma), kernel, kernel);
   }
 }
 

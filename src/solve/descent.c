@@ -26,7 +26,7 @@ typedef struct {
   exact_plan vertex;
   atoms *atoms; // Null unless old vertices are reweighted
   bool has_gibbs, has_vertex;
-  double value, step;
+  double value, step, least_cost;
 } descent;
 
 typedef struct {
@@ -46,10 +46,13 @@ static direction solve_for_vertex(host *h, descent *d) {
 }
 
 // Every step inherits the inner marginal error, and the objective must be known within the gap.
+static double inner_tolerance(const descent_settings *s) {
+  return lesser(s->tol_marginal, greater(s->tol_gap / 100, 1e-13));
+}
+
 static direction aim_at_gibbs(host *h, descent *d, const double *start) {
   const descent_settings *s = &d->settings;
-  const sinkhorn_limits limits = {lesser(s->tol_marginal, greater(s->tol_gap / 100, 1e-13)),
-                                  MOST_SINKHORN_STEPS};
+  const sinkhorn_limits limits = {inner_tolerance(s), MOST_SINKHORN_STEPS};
   solve_report report = {0};
   if (d->has_gibbs) {
     sinkhorn_resume(h, &d->gibbs, limits, &report);
@@ -124,14 +127,22 @@ static solve_status find_start(host *h, descent *d, descent_start start, cost_ra
 // A proposal among the atoms may promise far less than the new vertex does.
 static step step_among_atoms(host *h, descent *d) {
   const double slope = objective_along(h, &d->objective, 0).slope;
-  const line l = {objective_along, &d->objective, d->value, -slope, false};
+  const line l = {objective_along, &d->objective, d->value, -slope, 0, false};
   return slope < 0 ? exact_step(h, &l, 1) : (step){0, d->value};
+}
+
+// The objective without the cost's offset, which tolerances are relative to.
+static double objective_scale(const descent *d) {
+  const objective *o = &d->objective;
+  return fabs(d->value - d->least_cost * sum_of(o->from.sums[0], o->problem->cost->n));
 }
 
 static step choose_step(host *h, descent *d, double promised, int64_t iteration) {
   objective *o = &d->objective;
   const bool entropic = o->problem->entropy > 0;
-  const line l = {objective_along, o, d->value, promised, entropic};
+  // Sinkhorn's plans meet their marginals only so closely.
+  const double noise = entropic ? inner_tolerance(&d->settings) * objective_scale(d) : 0;
+  const line l = {objective_along, o, d->value, promised, noise, entropic};
   if (d->settings.rule == STEP_DIMINISHING) {
     const double t = 2 / ((double)iteration + 2);
     return (step){t, objective_along(h, o, t).value};
@@ -187,7 +198,7 @@ static void fill_report(const descent *d, double bound, solve_report *report) {
   report->gap = d->objective.penalty->shape == CONVEX ? greater(0, d->value - bound) : NAN;
 }
 
-static solve_status iterate(host *h, descent *d, const double *start, double least_cost,
+static solve_status iterate(host *h, descent *d, const double *start,
                             solve_report *report) {
   objective *o = &d->objective;
   const bool entropic = o->problem->entropy > 0;
@@ -212,9 +223,7 @@ static solve_status iterate(host *h, descent *d, const double *start, double lea
     fill_report(d, bound, report);
     trace_add(report, taken.length);
 
-    const double mass = sum_of(o->from.sums[0], o->problem->cost->n);
-    const double goal =
-        d->settings.tol_gap * fabs(d->value - least_cost * mass) + 1e-14 * fabs(d->value);
+    const double goal = d->settings.tol_gap * objective_scale(d) + 1e-14 * fabs(d->value);
     const double error = isnan(report->gap) ? fabs(before - d->value) : report->gap;
     if (error <= goal) {
       return SOLVED;
@@ -248,7 +257,8 @@ void descent_solve(host *h, const problem *p, penalty *pen, descent_settings set
                .objective = objective_new(h, p, pen, plan, aim),
                .linearised = *p,
                .vertex = exact_plan_alloc(h, n, m),
-               .step = 0.7};
+               .step = 0.7,
+.least_cost = range.min};
   d.linearised.cost = cost_dense(h, aim, n, m);
   if (p->entropy > 0) {
     d.gibbs = gibbs_new(h, &d.linearised, INFINITY);
@@ -264,7 +274,7 @@ void descent_solve(host *h, const problem *p, penalty *pen, descent_settings set
     if (p->entropy == 0 && settings.rule == STEP_EXACT && pen->shape == CONVEX) {
       start_atoms(h, &d, !range.forbidden);
     }
-    report->status = iterate(h, &d, start.f, range.min, report);
+    report->status = iterate(h, &d, start.f, report);
   }
   if (report->status <= STOPPED_SHORT) {
     copy_potentials(h, &d, f, g);

@@ -12,7 +12,7 @@ typedef struct {
   const double *column_mass, *values;
   int width;
   bool normalise;
-  packed_points packed_values, *packed_weights;
+  packed_points packed_values;
   double *products, *out;
 } reader;
 
@@ -23,7 +23,7 @@ static reader reader_new(host *h, entropic_plan plan, double *out) {
   plan.shift = memcpy(ZEROS(h, double, stride), plan.shift, (size_t)c->n * sizeof(double));
   return (reader){.plan = plan,
                   .stride = stride,
-                  .weights = NEW(h, double, cost_threads(c) * stride * c->tile_width),
+                  .weights = ZEROS(h, double, cost_threads(c) * stride * c->tile_width),
                   .normalise = true,
                   .out = out};
 }
@@ -48,9 +48,11 @@ static void write_columns(void *context, const cost_tile *tile) {
   const int n = r->plan.cost->n;
   for (int j = tile->first; j < tile->first + tile->count; j++) {
     const double factor = r->column_mass[j] > 0 ? r->column_mass[j] / weigh_column(r, tile, j) : 0;
-    double *column = memset(r->out + (size_t)j * n, 0, (size_t)n * sizeof(double));
+    double *column = r->out + (size_t)j * n;
     if (factor > 0) {
-      simd->axpy(n, factor, tile_weights(r, tile, j), column);
+      simd->rescale(n, tile_weights(r, tile, j), 0, factor, 0, column);
+    } else {
+      memset(column, 0, (size_t)n * sizeof(double));
     }
   }
 }
@@ -74,10 +76,12 @@ static void multiply_tile(const reader *r, const cost_tile *tile, double *produc
     }
     return;
   }
-  packed_points *packed = r->packed_weights + tile->thread;
-  points_fill(packed, (point_view){weights, tile->count, n, r->stride, 1});
+  // The tile's room is a whole number of strips, so all of it can be read in place.
+  const packed_points columns = {.count = tile->count,
+                                 .dim = n,
+                                 .in_place = {weights, padded(tile->count), n, r->stride, 1}};
   simd->tile(&(tile_job){.x = &r->packed_values,
-                         .y = packed,
+                         .y = &columns,
                          .function = PAIR_PRODUCT,
                          .factor = 1,
                          .count_x = r->width,
@@ -114,10 +118,6 @@ void entropic_means(host *h, entropic_plan plan, const double *values, int width
   r.products = NEW(h, double, (size_t)threads *(width + 1) * c->tile_width);
   if (width > NARROW) {
     r.packed_values = points_pack(h, matrix_columns(values, c->n, width));
-    r.packed_weights = NEW(h, packed_points, threads);
-    for (int thread = 0; thread < threads; thread++) {
-      r.packed_weights[thread] = points_alloc(h, c->tile_width, c->n);
-    }
   }
   cost_scan(h, c, threads, 4 + width / 4.0, average_columns, &r);
   scratch_release(h, mark);

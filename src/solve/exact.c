@@ -17,62 +17,10 @@
 #include <string.h>
 
 #include "shortlist.h"
+#include "staircase.h"
 
 enum { COARSENING = 3, FEWEST_TO_COARSEN = 128 };
 static const double ROUGH_TROUBLE = 0.2;
-
-// Whole masses, for the sources and then the targets, with the same total on each side.
-typedef struct {
-  int64_t *of_node;
-  int64_t total, rounding;
-} masses;
-
-// The sum of the weights in multiples of the smallest, or 0 if they are not such multiples.
-static double count_multiples(const double *weights, int count, int64_t *multiples) {
-  double least = INFINITY, total = 0;
-  for (int k = 0; k < count; k++) {
-    least = weights[k] > 0 ? lesser(least, weights[k]) : least;
-  }
-  for (int k = 0; k < count; k++) {
-    const double ratio = weights[k] / least, whole = nearbyint(ratio);
-    if (ratio > 1e9 || fabs(ratio - whole) > 4 * DBL_EPSILON * whole) {
-      return 0;
-    }
-    multiples[k] = (int64_t)whole;
-    total += whole;
-  }
-  return total;
-}
-
-static void round_to_total(const double *weights, int count, int64_t total, int64_t *mass) {
-  const double sum = sum_of(weights, count);
-  int64_t missing = total;
-  int heaviest = 0;
-  for (int k = 0; k < count; k++) {
-    mass[k] = (int64_t)ceil(weights[k] / sum * (double)total);
-    missing -= mass[k];
-    heaviest = weights[k] > weights[heaviest] ? k : heaviest;
-  }
-  mass[heaviest] += missing;
-}
-
-// Uniform weights and counts are kept exact, so that balanced groups stay balanced.
-static masses whole_masses(host *h, const problem *p) {
-  const int n = p->cost->n, m = p->cost->m;
-  int64_t *mass = NEW(h, int64_t, n + m);
-  const double sources = count_multiples(p->a, n, mass);
-  const double targets = count_multiples(p->b, m, mass + n);
-  const int64_t most = INT64_C(1) << 61;
-  if (sources * targets > 0 && sources * targets < 0x1p53) {
-    for (int node = 0; node < n + m; node++) {
-      mass[node] *= (int64_t)(node < n ? targets : sources);
-    }
-    return (masses){mass, (int64_t)(sources * targets), 0};
-  }
-  round_to_total(p->a, n, most, mass);
-  round_to_total(p->b, m, most, mass + n);
-  return (masses){mass, most, (most >> 49) + n + m};
-}
 
 typedef struct {
   const cost *cost;
@@ -275,14 +223,11 @@ exact_plan exact_plan_alloc(host *h, int n, int m) {
       {NEW(h, arc, most), 0, most}, NEW(h, double, most), NEW(h, double, n), NEW(h, double, m)};
 }
 
-void exact_solve(host *h, const problem *p, int64_t max_pivots, bool warm, exact_plan *plan,
-                 solve_report *report) {
-  const scratch_block *mark = h->scratch;
-  solver v = solver_new(h, p->cost, whole_masses(h, p), max_pivots);
-  const size_t bytes_of_g = (size_t)p->cost->m * sizeof(double);
+static void solve_by_simplex(host *h, solver v, bool warm, exact_plan *plan, solve_report *report) {
+  const size_t bytes_of_g = (size_t)v.cost->m * sizeof(double);
   if (warm) {
     memcpy(v.simplex.g, plan->g, bytes_of_g);
-    cost_of_arcs(h, p->cost, plan->support);
+    cost_of_arcs(h, v.cost, plan->support);
   }
   const bool guessed = warm || estimate_potentials(h, &v);
   report->status = range_is_valid(tighten_potentials(h, &v))
@@ -295,6 +240,15 @@ void exact_solve(host *h, const problem *p, int64_t max_pivots, bool warm, exact
   }
   if (report->status <= STOPPED_SHORT) {
     extract_plan(h, &v, plan);
+  }
+}
+
+void exact_solve(host *h, const problem *p, int64_t max_pivots, bool warm, exact_plan *plan,
+                 solve_report *report) {
+  const scratch_block *mark = h->scratch;
+  const masses mass = whole_masses(h, p);
+  if (!solve_by_sorting(h, p->cost, mass, plan, report)) {
+    solve_by_simplex(h, solver_new(h, p->cost, mass, max_pivots), warm, plan, report);
   }
   scratch_release(h, mark);
 }

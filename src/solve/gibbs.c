@@ -65,6 +65,7 @@ gibbs gibbs_new(host *h, const problem *p, double capacity) {
                  .g = ZEROS(h, double, m),
                  .x = ZEROS(h, double, s->stride),
                  .row_unit = NEW(h, double, n),
+                 .copied_x = NEW(h, double, n),
                  .y = NEW(h, double, m),
                  .row_mass = NEW(h, double, n),
                  .column_mass = NEW(h, double, m),
@@ -113,7 +114,7 @@ static void store_column(const gibbs *k, int slice, int j, double sum) {
 
 typedef struct {
   gibbs *k;
-  bool new_offsets;
+  pass_request request;
 } measure_job;
 
 static void measure_tile(void *context, const cost_tile *tile) {
@@ -125,12 +126,12 @@ static void measure_tile(void *context, const cost_tile *tile) {
   const double give = p->entropy / (p->rho[1] + p->entropy);
   double *sums = slice_sums(s, tile->slice, tile->first / p->cost->tile_width);
   for (int j = tile->first; j < tile->first + tile->count; j++) {
-    if (job->new_offsets) {
+    if (job->request.new_offsets) {
       k->g[j] = p->b[j] > 0 ? simd->column_min(tile_column(tile, n, j), n, k->f) : -INFINITY;
     }
     k->y[j] = k->column_mass[j] = s->column_duals[j] = s->column_costs[j] = 0;
-    s->columns[j].count = 0;
     if (!isfinite(k->g[j])) {
+      s->columns[j].count = 0;
       s->states[tile->slice].stranded |= p->b[j] > 0 && isinf(p->rho[1]);
       s->column_duals[j] = marginal_at(p->b[j], p->rho[1], p->entropy, INFINITY, 0).dual;
       continue;
@@ -142,21 +143,27 @@ static void measure_tile(void *context, const cost_tile *tile) {
     s->column_duals[j] = term.dual - term.mass;
     s->column_costs[j] = term.mass / found.sum * found.cost_sum;
     simd->axpy(padded(n), term.mass / found.sum, s->weights + tile->slice * s->stride, sums);
-    store_column(k, tile->slice, j, found.sum);
+    if (!job->request.keep_copy) {
+      store_column(k, tile->slice, j, found.sum);
+    }
   }
 }
 
-void gibbs_measure(host *h, gibbs *k, bool new_offsets, double negligible) {
+void gibbs_measure(host *h, gibbs *k, pass_request request) {
   gibbs_store *s = k->store;
   const cost *c = k->problem.cost;
+  request.keep_copy &= s->complete && isinf(k->problem.rho[0]) && isinf(k->problem.rho[1]);
   k->unit_total = sum_of(k->row_unit, c->n);
   for (int i = 0; i < c->n; i++) {
     s->row_shift[i] = log(k->problem.a[i]) + k->x[i];
     s->row_factor[i] = k->unit_total / k->row_unit[i];
   }
-  s->threshold = negligible;
-  memset(s->states, 0, (size_t)s->slices * sizeof(slice_state));
-  cost_scan(h, c, s->slices, 4, measure_tile, &(measure_job){k, new_offsets});
+  if (!request.keep_copy) {
+    s->threshold = request.negligible;
+    memset(s->states, 0, (size_t)s->slices * sizeof(slice_state));
+    memcpy(k->copied_x, k->x, (size_t)c->n * sizeof(double));
+  }
+  cost_scan(h, c, s->slices, 4, measure_tile, &(measure_job){k, request});
   add_up_slices(s, s->slices, c->n, k->row_mass);
   k->column_dual = sum_of(s->column_duals, c->m);
   k->transport_cost = sum_of(s->column_costs, c->m);

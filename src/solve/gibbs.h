@@ -28,6 +28,7 @@ typedef struct {
   double *f, *g, *x;
   double *row_unit; // The copy holds P[i, j] / (row_unit[i] / unit_total * column_mass[j])
   // Found by gibbs_measure().
+  double *copied_x; // `x` as it was when the copy was made
   double *y, *row_mass, *column_mass;
   double column_dual, transport_cost, unit_total;
   bool stranded; // A column with a hard marginal can reach no row
@@ -36,9 +37,14 @@ typedef struct {
 
 // At most `capacity` entries are stored; a plan that needs more is recomputed at every use.
 gibbs gibbs_new(host *h, const problem *p, double capacity);
-// Entries are dropped from the copy if together they hold under `negligible` of any row or column.
-// With `new_offsets`, g is first set to the column minima of C - f.
-void gibbs_measure(host *h, gibbs *k, bool new_offsets, double negligible);
+
+typedef struct {
+  bool new_offsets;  // First sets g to the column minima of C - f
+  bool keep_copy;    // The last copy will do, where it is whole and the marginals are hard
+  double negligible; // The copy drops entries that together hold under this share of a row or column
+} pass_request;
+
+void gibbs_measure(host *h, gibbs *k, pass_request request);
 
 // Writes the potentials; those of weightless points come from the cost `c`.
 void gibbs_potentials(host *h, const gibbs *k, const cost *c, double *f, double *g);

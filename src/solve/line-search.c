@@ -24,7 +24,7 @@ step exact_step(host *h, const line *l, double guess) {
   for (int trial = 0; trial < MOST_TRIALS && high - low > 1e-3 * high; trial++) {
     const curve_point here = l->at(h, l->context, t);
     best = here.value <= best.value ? (step){t, here.value} : best;
-    if (fabs(here.slope) <= FLAT_SLOPE * l->descent) {
+    if (fabs(here.slope) <= FLAT_SLOPE * l->descent + l->noise) {
       break;
     }
     bracketed |= !(here.slope < 0);
@@ -39,7 +39,7 @@ step exact_step(host *h, const line *l, double guess) {
     }
   }
   // Where the line is not convex, the search may have found a hill.
-  return best.length > 0 ? best : armijo_step(h, l, t / 2);
+  return best.length > 0 || l->descent <= l->noise ? best : armijo_step(h, l, t / 2);
 }
 
 curve_point sum_curves(const curve_point *curves, int count, double factor) {

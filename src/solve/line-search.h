@@ -11,6 +11,7 @@ typedef struct {
   void *context;
   double start;   // The value at 0
   double descent; // The slope at 0 is at most minus this
+  double noise;   // A slope or a gain below this means nothing
   bool steep_end; // The slope may rise without bound just before 1
 } line;
 

@@ -1,7 +1,7 @@
 #include "problem.h"
 
+#include <R_ext/Utils.h>
 #include <math.h>
-#include <stdlib.h>
 
 trace *trace_new(host *h, int capacity) {
   const trace empty = {NEW(h, trace_row, capacity), 0, capacity, host_seconds()};
@@ -78,12 +78,7 @@ double sum_of(const double *values, int count) {
   return (double)sum;
 }
 
-static int ascending(const void *a, const void *b) {
-  const double first = *(const double *)a, second = *(const double *)b;
-  return (first > second) - (first < second);
-}
-
 double typical_size(double *values, int count) {
-  qsort(values, (size_t)count, sizeof(double), ascending);
+  R_qsort(values, 1, (size_t)count);
   return lesser(values[(count - 1) / 2], 1e3 * values[count / 8]);
 }

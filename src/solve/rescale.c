@@ -16,7 +16,7 @@
 enum { MOST_CG_STEPS = 3000, MOST_HALVINGS = 12, PACE_WINDOW = 8 };
 
 typedef struct {
-  double *change, *u;    // u = row_unit / unit_total * exp(change)
+  double *change, *u;    // u = row_unit / unit_total * exp(change since the copy)
   double *wanted, *mass; // The row sums to reach, and those reached
   double *column_sums;
   double dual, dual_noise, error;
@@ -63,7 +63,7 @@ static void evaluate(host *h, const model *o, iterate *at) {
   const gibbs *k = o->k;
   const problem *p = &k->problem;
   for (int i = 0; i < o->n; i++) {
-    at->u[i] = k->row_unit[i] / k->unit_total * exp(at->change[i]);
+    at->u[i] = k->row_unit[i] / k->unit_total * exp(k->x[i] - k->copied_x[i] + at->change[i]);
   }
   gibbs_sweep(h, k, at->u, column_scaling, o, at->column_sums, at->mass);
   at->dual = at->dual_noise = 0;
@@ -239,7 +239,7 @@ static void take_sinkhorn_step(host *h, model *o, anderson *past, double reach) 
 static rescale_outcome climb(host *h, model *o, rescale_limits limits) {
   const double total = o->k->unit_total;
   anderson past = anderson_new(h, o->n, o->k->row_unit);
-  double caution = 0.2, earlier_error = o->at.error;
+  double caution = 0.2, earlier_error = o->at.error, distance = 0;
   bool newton = false;
   int64_t steps = 0;
   do {
@@ -260,11 +260,9 @@ static rescale_outcome climb(host *h, model *o, rescale_limits limits) {
         earlier_error = o->at.error;
       }
     }
-    if (span(o, o->at.change) >= limits.reach) {
-      return (rescale_outcome){steps, true};
-    }
-  } while (o->at.error > limits.tolerance && steps < limits.max_steps);
-  return (rescale_outcome){steps, false};
+    distance = span(o, o->at.change);
+  } while (distance < limits.reach && o->at.error > limits.tolerance && steps < limits.max_steps);
+  return (rescale_outcome){steps, distance, o->at.error <= limits.tolerance};
 }
 
 rescale_outcome rescale_rows(host *h, const gibbs *k, rescale_limits limits, double *change) {
@@ -277,8 +275,8 @@ rescale_outcome rescale_rows(host *h, const gibbs *k, rescale_limits limits, dou
     o.movable[i] = wanted == k->row_unit[i];
     change[i] = sinkhorn_step(&o, wanted, k->row_mass[i]);
   }
-  rescale_outcome outcome = {1, true};
-  if (span(&o, change) < limits.reach) {
+  rescale_outcome outcome = {1, span(&o, change), false};
+  if (outcome.distance < limits.reach) {
     correct_defect(h, &o);
     outcome = climb(h, &o, limits);
     for (int i = 0; i < o.n; i++) {

@@ -12,7 +12,8 @@ typedef struct {
 
 typedef struct {
   int64_t steps;
-  bool out_of_reach;
+  double distance; // The span of the change
+  bool arrived;    // Within the tolerance
 } rescale_outcome;
 
 // Writes the change in `k->x` to `change`.

@@ -10,8 +10,8 @@
 #include "exact.h"
 #include "rescale.h"
 
-enum { SAMPLE_SIDE = 12, MOST_STEPS_PER_PASS = 100, IDLE_PASSES = 8 };
-static const double FULL_REACH = 64, ROUGH_TOLERANCE = 0.03;
+enum { SAMPLE_SIDE = 12, MOST_STEPS_PER_PASS = 100, IDLE_PASSES = 8, MOST_CHECKS = 2 };
+static const double FULL_REACH = 64, ROUGH_TOLERANCE = 0.002;
 
 typedef struct {
   gibbs *k;
@@ -80,7 +80,9 @@ static void fill_report(const gibbs *k, solve_report *report) {
   report->objective = sinkhorn_dual(k) + excess;
 }
 
-static void exact_pass(host *h, solver *s, bool new_offsets, double tolerance) {
+typedef enum { FIRST_PASS, COPYING_PASS, CHECKING_PASS } pass_kind;
+
+static void exact_pass(host *h, solver *s, pass_kind kind, double tolerance) {
   gibbs *k = s->k;
   const int n = k->problem.cost->n;
   for (int i = 0; i < n; i++) {
@@ -90,7 +92,8 @@ static void exact_pass(host *h, solver *s, bool new_offsets, double tolerance) {
   for (int i = 0; i < n; i++) {
     k->row_unit[i] = greater(k->row_unit[i], lightest);
   }
-  gibbs_measure(h, k, new_offsets, lesser(1e-6, greater(tolerance, 1e-12)));
+  const double negligible = lesser(1e-6, greater(tolerance, 1e-12));
+  gibbs_measure(h, k, (pass_request){kind == FIRST_PASS, kind == CHECKING_PASS, negligible});
   fill_report(k, s->report);
 }
 
@@ -105,17 +108,17 @@ static void change_entropy(gibbs *k, double entropy) {
 typedef enum { STAGE_SOLVED, STAGE_TOO_FAR, STAGE_STOPPED } stage_outcome;
 
 // Takes the step that the copy suggests, and shortens it until the exact dual agrees.
-static bool take_checked_step(host *h, solver *s, double tolerance) {
+static bool take_checked_step(host *h, solver *s, pass_kind kind, double tolerance) {
   gibbs *k = s->k;
   const int n = k->problem.cost->n;
   double noise = 0, length = 1;
   const double before = moving_dual(k, &noise) - noise;
   simd->axpy(n, 1, s->change, k->x);
-  exact_pass(h, s, false, tolerance);
+  exact_pass(h, s, kind, tolerance);
   while (!(moving_dual(k, &noise) >= before) && length > 1e-3) {
     simd->axpy(n, -0.75 * length, s->change, k->x);
     length /= 4;
-    exact_pass(h, s, false, tolerance);
+    exact_pass(h, s, COPYING_PASS, tolerance);
   }
   return length == 1;
 }
@@ -125,8 +128,8 @@ static stage_outcome solve_stage(host *h, solver *s, double tolerance, int patie
   solve_report *report = s->report;
   double reach = FULL_REACH / 2;
   s->least_error = INFINITY;
-  exact_pass(h, s, true, tolerance);
-  for (int idle = 0; !k->stranded; idle++) {
+  exact_pass(h, s, FIRST_PASS, tolerance);
+  for (int idle = 0, checks = 0; !k->stranded; idle++) {
     const double mass = sum_of(k->column_mass, k->problem.cost->m);
     // Relaxed marginals can leave so little mass that the plan is zero for every purpose.
     const double goal = greater(tolerance * mass, 1e-190);
@@ -155,50 +158,29 @@ static stage_outcome solve_stage(host *h, solver *s, double tolerance, int patie
                                    (int64_t)lesser(MOST_STEPS_PER_PASS, (double)steps_left)};
     const rescale_outcome outcome = rescale_rows(h, k, limits, s->change);
     report->iterations += outcome.steps;
-    patience -= outcome.out_of_reach;
-    if (!take_checked_step(h, s, tolerance)) {
+    const bool out_of_reach = !(outcome.distance < reach);
+    patience -= out_of_reach;
+    // A copy takes nearly as long as the rest of a pass, and the old one can remove a small error.
+    checks = outcome.arrived && checks < MOST_CHECKS ? checks + 1 : 0;
+    if (!take_checked_step(h, s, checks > 0 ? CHECKING_PASS : COPYING_PASS, tolerance)) {
       reach = greater(reach / 4, 1);
-    } else if (outcome.out_of_reach) {
+    } else if (out_of_reach) {
       reach = lesser(2 * reach, FULL_REACH);
     }
   }
   return STAGE_STOPPED;
 }
 
-typedef struct {
-  const gibbs *k;
-  const int *rows;
-  double values[SAMPLE_SIDE * SAMPLE_SIDE];
-  int count;
-} spread_job;
-
-static void sample_tile(void *context, const cost_tile *tile) {
-  spread_job *job = context;
-  const int rows = min_int(SAMPLE_SIDE, job->k->problem.cost->n);
-  for (int k = 0; k < tile->count * rows; k++) {
-    const double above_least = tile->values[k] - job->k->f[job->rows[k % rows]];
-    if (above_least > 0 && isfinite(above_least)) {
-      job->values[job->count++] = above_least;
-    }
-  }
-}
-
-static int *spaced_indices(host *h, int count, int among) {
-  int *index = NEW(h, int, count);
-  for (int k = 0; k < count; k++) {
-    index[k] = (int)((k + 0.5) * among / count);
-  }
-  return index;
-}
-
 // An entropy at which cold potentials are within reach of the optimal ones.
 static double easy_entropy(host *h, const gibbs *k) {
-  const cost *c = k->problem.cost;
-  const int rows = min_int(SAMPLE_SIDE, c->n), columns = min_int(SAMPLE_SIDE, c->m);
-  spread_job job = {.k = k, .rows = spaced_indices(h, rows, c->n)};
-  const cost *sample = c->subset(h, c, job.rows, rows, spaced_indices(h, columns, c->m), columns);
-  cost_scan(h, sample, 1, 1, sample_tile, &job);
-  const double spread = job.count > 0 ? typical_size(job.values, job.count) : 0;
+  const int *rows = spaced_indices(h, SAMPLE_SIDE, k->problem.cost->n);
+  double *values = cost_sample(h, k->problem.cost, SAMPLE_SIDE);
+  int count = 0;
+  for (int e = 0; e < SAMPLE_SIDE * SAMPLE_SIDE; e++) {
+    values[count] = values[e] - k->f[rows[e % SAMPLE_SIDE]];
+    count += values[count] > 0 && isfinite(values[count]);
+  }
+  const double spread = count > 0 ? typical_size(values, count) : 0;
   return lesser(spread / 20, 1e6 * k->problem.entropy);
 }
 

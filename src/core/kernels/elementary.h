@@ -101,6 +101,12 @@ KERNEL void rescale(int n, const double *x, double origin, double multiplier, do
   }
 }
 
+KERNEL void exponential(int n, double factor, const double *x, double *y) {
+  for (int i = 0; i < n; i += WIDTH) {
+    store_within(y, i, n, vec_exp(factor * load_within(x, i, n, 0)));
+  }
+}
+
 KERNEL void damp(int n, const double *x, const double *centre, double knee, double *y) {
   for (int i = 0; i < n; i += WIDTH) {
     const vec middle = load_within(centre, i, n, 0);

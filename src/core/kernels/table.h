@@ -17,6 +17,7 @@ const simd_kernels KERNELS = {
     .dot = dot,
     .times = times,
     .rescale = rescale,
+    .exponential = exponential,
     .damp = damp,
     .cost_dot = cost_dot,
     .mixed_entropy = mixed_entropy,

@@ -5,11 +5,6 @@
 // Coordinates are taken in chunks that stay in the cache.
 #define TILE_DEPTH 512
 
-INLINE const double *point_address(const packed_points *points, int i, int coordinate) {
-  const size_t strip = (size_t)(i / BLOCK);
-  return points->values + (strip * (size_t)points->dim + (size_t)coordinate) * BLOCK + i % BLOCK;
-}
-
 INLINE vec add_term(pair_function function, vec sum, vec x, double y) {
   if (function == PAIR_PRODUCT) {
     return sum + x * y;
@@ -20,18 +15,19 @@ INLINE vec add_term(pair_function function, vec sum, vec x, double y) {
 
 INLINE void register_tile(const tile_job *job, pair_function function, int i, int j, int first) {
   const int end = min_int(first + TILE_DEPTH, job->x->dim);
-  const double *upper = point_address(job->x, job->first_x + i, first);
-  const double *lower = point_address(job->x, job->first_x + i + WIDTH, first);
-  const double *y = point_address(job->y, job->first_y + j, first);
+  const point_view x = points_from(job->x, job->first_x + i);
+  const point_view y = points_from(job->y, job->first_y + j);
+  const double *upper = x.values, *lower = points_from(job->x, job->first_x + i + WIDTH).values;
   vec sums[TILE_COLUMNS][2];
   UNROLLED for (int column = 0; column < TILE_COLUMNS; column++) {
     sums[column][0] = sums[column][1] = splat(0);
   }
-  for (int k = 0; k < (end - first) * BLOCK; k += BLOCK) {
-    const vec x0 = load(upper + k), x1 = load(lower + k);
+  for (size_t k = (size_t)first; k < (size_t)end; k++) {
+    const vec x0 = load(upper + k * x.coordinate_step), x1 = load(lower + k * x.coordinate_step);
     UNROLLED for (int column = 0; column < TILE_COLUMNS; column++) {
-      sums[column][0] = add_term(function, sums[column][0], x0, y[k + column]);
-      sums[column][1] = add_term(function, sums[column][1], x1, y[k + column]);
+      const double value = y.values[k * y.coordinate_step + column * y.point_step];
+      sums[column][0] = add_term(function, sums[column][0], x0, value);
+      sums[column][1] = add_term(function, sums[column][1], x1, value);
     }
   }
   const int rows = job->count_x, columns = job->count_y - j;

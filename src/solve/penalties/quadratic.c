@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "../../cost/products.h"
+
 enum { STRETCH = 4096, PART_WIDTH = 64 };
 
 typedef struct {
@@ -10,7 +12,7 @@ typedef struct {
   int count, other_count;
   const double *weights;
   double *onto, *onto_mean; // A point at a time
-  packed_points onto_points, onto_coordinates, pull_points;
+  packed_points gradient_rows, gradient_columns; // The gradient is twice their products
   double *z, *pull, *aimed_z, *aimed_pull; // pull = A z
   double aimed_offset, aimed_product;      // <offset, aimed_pull>, and the same for the z of a b'
   sparse_plan entries;
@@ -73,7 +75,7 @@ static void aim_side(host *h, side *s, int n, const segment *line) {
     parallel_each(h, divide_up(dim, PART_WIDTH), work, add_entries, s);
   } else {
     const point_view view = (s->of_source ? matrix_rows : matrix_columns)(line->to, n, m);
-    points_products(h, &s->onto_coordinates, view, false, s->aimed_z);
+    view_products(h, matrix_rows(s->onto, dim, s->other_count), view, s->aimed_z);
   }
   const double *offset = s->given.offset;
   for (size_t at = 0; offset != NULL && at < side_size(s); at += STRETCH) {
@@ -125,11 +127,12 @@ static void move(host *h, penalty *base, double t) {
 }
 
 static double linearise(host *h, penalty *base, const double *plan) {
-  (void)h, (void)plan;
+  (void)plan;
   quadratic *self = (quadratic *)base;
   double intercept = -self->from_from;
   for (side *s = self->side; s < self->side + self->sides; s++) {
-    points_fill(&s->pull_points, matrix_columns(s->pull, s->given.dim, s->count));
+    points_refresh(h, s->of_source ? &s->gradient_rows : &s->gradient_columns,
+                   matrix_columns(s->pull, s->given.dim, s->count));
     intercept -= s->given.offset == NULL ? 0 : 2 * inner(s, s->given.offset, s->pull);
   }
   return intercept;
@@ -140,8 +143,8 @@ static void gradient(const penalty *base, const double *plan, int first, int cou
   const quadratic *self = (const quadratic *)base;
   for (int k = 0; k < self->sides; k++) {
     const side *s = self->side + k;
-    simd->tile(&(tile_job){.x = s->of_source ? &s->pull_points : &s->onto_points,
-                           .y = s->of_source ? &s->onto_points : &s->pull_points,
+    simd->tile(&(tile_job){.x = &s->gradient_rows,
+                           .y = &s->gradient_columns,
                            .function = PAIR_PRODUCT,
                            .factor = k == self->sides - 1 ? 2 : 1,
                            .accumulate = k > 0,
@@ -184,13 +187,13 @@ static void add_side(host *h, quadratic *self, const problem *p, quadratic_side 
              .weights = of_source ? p->a : p->b,
              .onto_mean = NEW(h, double, given.dim),
              .onto = transposed(h, given.onto, other_count, given.dim),
-             .onto_points = points_pack(h, matrix_rows(given.onto, other_count, given.dim)),
-             .onto_coordinates = points_pack(h, matrix_columns(given.onto, other_count, given.dim)),
-             .pull_points = points_alloc(h, count, given.dim),
              .z = ZEROS(h, double, size),
              .pull = ZEROS(h, double, size),
              .aimed_z = NEW(h, double, size),
              .aimed_pull = NEW(h, double, size)};
+  s->gradient_rows = points_pack(h, matrix_columns(of_source ? s->pull : s->onto, given.dim, self->n));
+  s->gradient_columns =
+      points_in_place(h, matrix_columns(of_source ? s->onto : s->pull, given.dim, p->cost->m));
   for (size_t k = 0; k < (size_t)given.dim; k++) {
     s->onto_mean[k] = simd->dot(other_count, given.onto + k * other_count, of_source ? p->b : p->a);
   }

@@ -1,0 +1,53 @@
+#include "products.h"
+
+#include "cost.h"
+
+enum { CHUNK = 4 * BLOCK };
+
+typedef struct {
+  point_view x;
+  packed_points y, *chunks;
+  double *out;
+} product_job;
+
+static void multiply_chunk(void *context, int item, int thread) {
+  const product_job *job = context;
+  packed_points *chunk = job->chunks + thread;
+  points_fill(chunk, view_part(job->x, item * CHUNK, CHUNK));
+  simd->tile(&(tile_job){.x = chunk,
+                         .y = &job->y,
+                         .function = PAIR_PRODUCT,
+                         .factor = 1,
+                         .count_x = chunk->count,
+                         .count_y = job->y.count,
+                         .out = job->out + (size_t)item * CHUNK,
+                         .stride = (size_t)job->x.count});
+}
+
+// The kernel takes one coordinate of `y` at a time, so it needs no copy if those are adjacent.
+static packed_points second_factor(host *h, point_view y) {
+  return (y.coordinate_step == 1 ? points_in_place : points_pack)(h, y);
+}
+
+void packed_products(host *h, packed_points x, point_view y, double *out) {
+  const scratch_block *mark = h->scratch;
+  cost_write(h, cost_between(h, x, second_factor(h, y), PAIR_PRODUCT, 1), out);
+  scratch_release(h, mark);
+}
+
+void view_products(host *h, point_view x, point_view y, double *out) {
+  const scratch_block *mark = h->scratch;
+  if (x.count <= FEW_POINTS && y.count > CHUNK) {
+    packed_products(h, points_against(h, x, y.count), y, out);
+  } else {
+    const int chunks = divide_up(x.count, CHUNK);
+    const double work = CHUNK * (double)x.dim * (1 + y.count / 4.0);
+    const int threads = threads_for(chunks * work);
+    product_job job = {x, second_factor(h, y), NEW(h, packed_points, threads), out};
+    for (int thread = 0; thread < threads; thread++) {
+      job.chunks[thread] = points_alloc(h, min_int(CHUNK, x.count), x.dim);
+    }
+    parallel_each(h, chunks, work, multiply_chunk, &job);
+  }
+  scratch_release(h, mark);
+}
