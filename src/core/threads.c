@@ -49,11 +49,18 @@ int slices_for(double work, double overhead) {
 typedef struct {
   item_task task;
   void *context;
-  int first, end, slices;
+  int items, slices;
+  int skipped, taken; // Items of each slice
 } round_job;
 
+int slice_start(int items, int slices, int slice) {
+  return (int)((int64_t)items * slice / slices);
+}
+
 static void run_slice(round_job job, int slice, int thread) {
-  for (int item = job.first + slice; item < job.end; item += job.slices) {
+  const int first = slice_start(job.items, job.slices, slice) + job.skipped;
+  const int count = min_int(job.taken, slice_start(job.items, job.slices, slice + 1) - first);
+  for (int item = first; item < first + count; item++) {
     job.task(job.context, item, slice, thread);
   }
 }
@@ -103,36 +110,31 @@ void parallel_items(host *h, int items, int slices, double work_per_item, item_t
                     void *context) {
   const int threads = min_int(min_int(slices, items), threads_for(items * work_per_item));
   // Threads cannot be interrupted, so they stop for a poll after each round.
-  const int per_slice = (int)lesser(items, WORK_PER_ROUND / (slices * work_per_item + 1)) + 1;
-  for (int first = 0; first < items;) {
-    const int end = (int)lesser(items, first + (double)per_slice * slices);
-    run_round((round_job){task, context, first, end, slices}, threads);
+  const int longest = divide_up(items, slices);
+  const int per_round = (int)lesser(longest, WORK_PER_ROUND / (slices * work_per_item + 1) + 1);
+  for (int skipped = 0; skipped < longest;) {
+    const int taken = min_int(per_round, longest - skipped);
+    run_round((round_job){task, context, items, slices, skipped, taken}, threads);
+    skipped += taken;
     if (h->single_pass) {
-      host_progress(h, (double)end / items);
+      host_progress(h, (double)skipped / longest);
     }
-    host_work(h, (end - first) * work_per_item);
-    first = end;
+    host_work(h, (double)taken * slices * work_per_item);
   }
 }
 
 typedef struct {
   plain_task task;
   void *context;
-  int items, batch;
 } each_job;
 
-// Neighbouring items stay on one thread, which then streams through memory.
-static void run_batch(void *context, int batch, int slice, int thread) {
+static void run_item(void *context, int item, int slice, int thread) {
   (void)slice;
   const each_job *job = context;
-  for (int item = batch * job->batch; item < min_int(job->items, (batch + 1) * job->batch);
-       item++) {
-    job->task(job->context, item, thread);
-  }
+  job->task(job->context, item, thread);
 }
 
 void parallel_each(host *h, int items, double work_per_item, plain_task task, void *context) {
-  each_job job = {task, context, items, 1 + (int)(WORK_PER_THREAD / (work_per_item + 1))};
-  parallel_items(h, divide_up(items, job.batch), threads_for(items * work_per_item),
-                 job.batch * work_per_item, run_batch, &job);
+  const int slices = max_int(1, min_int(items, threads_for(items * work_per_item)));
+  parallel_items(h, items, slices, work_per_item, run_item, &(each_job){task, context});
 }

@@ -10,11 +10,12 @@ int threads_available(void);
 int threads_get(void);
 void threads_set(int count);
 
-// Work is dealt to slices: item k belongs to slice k % slices, and each slice takes its items in
-// order. What a slice accumulates is therefore the same on any number of threads.
+// Work is dealt to slices: each takes a run of items, in order. What a slice accumulates is
+// therefore the same on any number of threads, and a thread meets the same data in every loop.
 typedef void (*item_task)(void *context, int item, int slice, int thread);
 void parallel_items(host *h, int items, int slices, double work_per_item, item_task task,
                     void *context);
+int slice_start(int items, int slices, int slice);
 
 // The same, for items that share nothing.
 typedef void (*plain_task)(void *context, int item, int thread);

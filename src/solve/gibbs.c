@@ -73,9 +73,11 @@ gibbs gibbs_new(host *h, const problem *p, double capacity) {
 }
 
 // A slice clears its own sums, which keeps them in the cache of its core.
-static double *slice_sums(const gibbs_store *s, int slice, int item) {
-  double *sums = s->slice_sums + slice * s->stride;
-  return item == slice ? memset(sums, 0, s->stride * sizeof(double)) : sums;
+static double *slice_sums(const gibbs *k, int slices, int slice, int tile) {
+  const cost *c = k->problem.cost;
+  double *sums = k->store->slice_sums + slice * k->store->stride;
+  const bool first = tile == slice_start(divide_up(c->m, c->tile_width), slices, slice);
+  return first ? memset(sums, 0, k->store->stride * sizeof(double)) : sums;
 }
 
 static void add_up_slices(const gibbs_store *s, int slices, int n, double *out) {
@@ -124,7 +126,7 @@ static void measure_tile(void *context, const cost_tile *tile) {
   const problem *p = &k->problem;
   const int n = p->cost->n;
   const double give = p->entropy / (p->rho[1] + p->entropy);
-  double *sums = slice_sums(s, tile->slice, tile->first / p->cost->tile_width);
+  double *sums = slice_sums(k, s->slices, tile->slice, tile->first / p->cost->tile_width);
   for (int j = tile->first; j < tile->first + tile->count; j++) {
     if (job->request.new_offsets) {
       k->g[j] = p->b[j] > 0 ? simd->column_min(tile_column(tile, n, j), n, k->f) : -INFINITY;
@@ -193,6 +195,7 @@ typedef struct {
   column_weight weight;
   const void *context;
   double *sums;
+  int slices;
 } sweep_job;
 
 static void sweep_column(const sweep_job *job, int j, stored_column column, double *out) {
@@ -208,7 +211,7 @@ static void sweep_stored(void *context, int item, int slice, int thread) {
   (void)thread;
   const sweep_job *job = context;
   const cost *c = job->k->problem.cost;
-  double *out = slice_sums(job->k->store, slice, item);
+  double *out = slice_sums(job->k, job->slices, slice, item);
   for (int j = item * c->tile_width; j < min_int(c->m, (item + 1) * c->tile_width); j++) {
     sweep_column(job, j, job->k->store->columns[j], out);
   }
@@ -217,7 +220,7 @@ static void sweep_stored(void *context, int item, int slice, int thread) {
 static void sweep_recomputed(void *context, const cost_tile *tile) {
   const sweep_job *job = context;
   const gibbs *k = job->k;
-  double *out = slice_sums(k->store, tile->slice, tile->first / k->problem.cost->tile_width);
+  double *out = slice_sums(k, job->slices, tile->slice, tile->first / k->problem.cost->tile_width);
   for (int j = tile->first; j < tile->first + tile->count; j++) {
     stored_column column = {0};
     if (isfinite(k->g[j])) {
@@ -231,15 +234,14 @@ void gibbs_sweep(host *h, const gibbs *k, const double *u, column_weight weight,
                  const void *context, double *sums, double *out) {
   const gibbs_store *s = k->store;
   const cost *c = k->problem.cost;
-  sweep_job job = {k, u, weight, context, sums};
-  int slices = s->slices;
+  sweep_job job = {k, u, weight, context, sums, s->slices};
   if (s->complete) {
     const int tiles = divide_up(c->m, c->tile_width);
     const double work = s->blocks * BLOCK + 100.0 * c->m;
-    slices = min_int(slices, slices_for(work, 16.0 * c->n));
-    parallel_items(h, tiles, slices, work / tiles, sweep_stored, &job);
+    job.slices = min_int(job.slices, slices_for(work, 16.0 * c->n));
+    parallel_items(h, tiles, job.slices, work / tiles, sweep_stored, &job);
   } else {
-    cost_scan(h, c, slices, 4, sweep_recomputed, &job);
+    cost_scan(h, c, job.slices, 4, sweep_recomputed, &job);
   }
-  add_up_slices(s, slices, c->n, out);
+  add_up_slices(s, job.slices, c->n, out);
 }
