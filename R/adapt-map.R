@@ -4,6 +4,8 @@ learned_map <- function(kernel, title, grid) {
   list(
     title = title,
     dense = TRUE,
+    # The kernel regression takes time in the cube of the rows.
+    most_rows = if (kernel == "rbf") 4000,
     parameters = map_parameters(kernel),
     defaults = function(pair, settings, call) {
       points <- c(pair[c("x", "y")], same_columns = TRUE)

@@ -48,10 +48,8 @@ adaptation_from_plan <- function(plan, pair) {
   if (is.factor(pair$labels)) plan$labels <- pair$labels
   forward <- plan_mover(plan, pair, "target")
   hard <- plan$marginal_penalty[1L] == Inf
-  adaptation <- new_adaptation(
-    forward, if (!isTRUE(pair$one_way)) plan_mover(plan, pair, "source"),
-    moved = forward$barycentres %||% move(forward, pair$x), plan = plan, forces_shares = hard
-  )
+  backward <- if (!isTRUE(pair$one_way)) plan_mover(plan, pair, "source", moved = FALSE)
+  adaptation <- new_adaptation(forward$mover, backward$mover, forward$moved, plan, hard)
   if (!hard && is.factor(pair$labels)) {
     adaptation$shares <- class_shares(pair$labels, plan$gibbs$row_mass %||% rowSums(plan$values))
   }

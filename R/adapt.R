@@ -50,7 +50,8 @@
 #'   \item{`metric`}{The cost between scaled rows; see [ot_cost()].}
 #'   \item{`cost_scale`}{What divides the cost, and so the unit of `entropy`. `"spread"` (the
 #'     default) is the median change in cost when two rows swap partners, which outliers do not set.
-#'     The others are `"max"` and `"none"`.}
+#'     The others are `"max"` and `"none"`. An exact plan needs no unit, so its cost is divided only
+#'     by `"max"`.}
 #'   \item{`learner`}{`"1nn"` (the default for classes), `"ridge"` (the default for numbers, with
 #'     its penalty chosen by leave-one-out error), or
 #'     `list(fit = function(x, y), predict = function(model, x, type))`. Your functions get the
@@ -77,7 +78,7 @@
 #' The cost is stored if the data have more than 12 columns and it takes at most 2 GB and half the
 #' memory budget of [ot_threads()]. Otherwise it is computed as needed, so `"exact"` and
 #' `"sinkhorn"` run on all rows. Penalties, learned maps and `"jdot"` need whole matrices. Past 25
-#' million pairs, 10,000 rows a side or the budget, they fit on a sample that keeps rare classes and
+#' million pairs, 10,000 rows a side (4000 for `"kernel_map"`) or the budget, they fit on a sample that keeps rare classes and
 #' does not depend on row order. `print()` then says so, and every row is still mapped.
 #'
 #' @section Data:
@@ -135,7 +136,8 @@ ot_adapt <- function(source, target, labels = NULL, method = "auto", ..., formul
 adapt_pair <- function(pair, method, settings, call) {
   shares_set <- !is.null(pair$target_shares)
   if (shares_set && !isTRUE(method$estimates_shares)) pair <- with_target_shares(pair, call)
-  sample <- if (isTRUE(method$dense) || !is.null(settings[["penalty"]])) dense_sample(pair, call)
+  dense <- isTRUE(method$dense) || !is.null(settings[["penalty"]])
+  sample <- if (dense) dense_sample(pair, method$most_rows, call)
   settings <- complete_settings(method, sample %||% pair, settings, call)
   fit <- method$fit(sample %||% pair, settings, call)
   if (!is.null(sample)) {

@@ -1,23 +1,51 @@
 # x %*% y, or crossprod(x, y), for double matrices. A row's result does not depend on the others.
 multiply <- function(x, y, cross = FALSE) {
-  .Call(ffi_multiply, list(x = x, y = y, cross = cross), NULL)
+  .Call(ffi_multiply, list(x = x, y = y, turn_x = cross, turn_y = FALSE), NULL)
+}
+
+# tcrossprod(x, y).
+row_products <- function(x, y = x) {
+  .Call(ffi_multiply, list(x = x, y = y, turn_x = FALSE, turn_y = TRUE), NULL)
 }
 
 # A scale to divide by: data without any spread get 1.
 or_one <- function(value) if (isTRUE(value > 0)) value else 1
 
-shift_columns <- function(x, shift) map_columns(x, NULL, rep(1, ncol(x)), shift)
+shift_columns <- function(x, shift) map_columns(x, NULL, NULL, shift)
 
 # The left singular vectors of `x` that are not lost in rounding, and their squared singular values,
 # from whichever of the two Gram matrices is smaller.
 left_singular <- function(x) {
   wide <- ncol(x) > nrow(x)
-  spectrum <- eigen(if (wide) tcrossprod(x) else crossprod(x), symmetric = TRUE)
+  spectrum <- eigen(if (wide) row_products(x) else multiply(x, x, TRUE), symmetric = TRUE)
   kept <- spectrum$values > 1e-13 * spectrum$values[1L] & spectrum$values > 0
   values <- spectrum$values[kept]
   vectors <- spectrum$vectors[, kept, drop = FALSE]
-  if (!wide) vectors <- x %*% (vectors / by_column(sqrt(values), vectors))
+  if (!wide) vectors <- multiply(x, vectors / by_column(sqrt(values), vectors))
   list(values = values, vectors = vectors)
+}
+
+# With far more columns than rows, the rows of the `blocks` need only as many coordinates as there
+# are rows. The result has those `$blocks`, and `$widen()` to give any rows their columns back.
+row_span <- function(blocks) {
+  counts <- vapply(blocks, nrow, integer(1L))
+  if (ncol(blocks[[1L]]) <= 2 * sum(counts)) {
+    return(list(blocks = blocks, widen = identity))
+  }
+  gram <- do.call(rbind, lapply(blocks, function(x) do.call(cbind, lapply(blocks, row_products, x = x))))
+  spectrum <- eigen(gram, symmetric = TRUE)
+  kept <- seq_len(max(1L, sum(spectrum$values > 1e-13 * spectrum$values[1L])))
+  sizes <- sqrt(pmax(spectrum$values[kept], 1e-300))
+  parts <- lapply(split(seq_len(nrow(gram)), rep(seq_along(blocks), counts)), function(rows) {
+    spectrum$vectors[rows, kept, drop = FALSE]
+  })
+  list(
+    blocks = stats::setNames(lapply(parts, map_columns, NULL, sizes, NULL), names(blocks)),
+    widen = function(rows) {
+      rows <- map_columns(rows, NULL, 1 / sizes, NULL)
+      Reduce(`+`, Map(function(part, x) multiply(row_products(rows, part), x), parts, blocks))
+    }
+  )
 }
 
 # The W with W' (x + ridge I) W = I.

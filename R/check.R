@@ -84,9 +84,9 @@ normalise <- function(weights) {
 # A double matrix, in which a vector is one column. Its values are not yet checked.
 as_numeric_matrix <- function(x, arg, call) {
   if (is.data.frame(x)) {
-    other <- names(x)[!vapply(x, is_plain_number, logical(1L))]
+    other <- names(x)[!are_plain_numbers(x)]
     if (length(other) > 0L) fail("Column {some(other)} of {.arg {arg}} is not numeric.", call)
-    x <- data.matrix(as.matrix(x))
+    x <- frame_matrix(x)
   } else if (inherits(x, "Matrix")) {
     x <- as.matrix(x)
   }
@@ -102,6 +102,27 @@ as_numeric_matrix <- function(x, arg, call) {
 }
 
 is_plain_number <- function(x) is.numeric(x) || is.logical(x)
+
+are_plain_numbers <- function(columns) {
+  plain <- vapply(columns, is.numeric, NA, USE.NAMES = FALSE)
+  replace(plain, !plain, vapply(unclass(columns)[!plain], is.logical, NA))
+}
+
+columns_matrix <- function(columns, rows, names) {
+  values <- as.double(unlist(columns, use.names = FALSE))
+  attributes(values) <- list(dim = c(rows, length(names)), dimnames = list(NULL, names))
+  values
+}
+
+# as.matrix() is slow on many columns, and is needed only to name those of a matrix column.
+frame_matrix <- function(x) {
+  if (nrow(x) == 0L || any(lengths(unclass(x)) != nrow(x))) {
+    return(data.matrix(as.matrix(x)))
+  }
+  values <- columns_matrix(x, nrow(x), names(x))
+  if (.row_names_info(x) > 0L) rownames(values) <- rownames(x)
+  values
+}
 
 # Squares of anything larger overflow.
 largest_coordinate <- 1e152
@@ -162,7 +183,7 @@ align_columns <- function(y, names, count, arg, call) {
 
 check_point_pair <- function(x, y, call) {
   x <- check_points(x, "x", call)
-  if (is.data.frame(y) && has_names(colnames(x)) && all(colnames(x) %in% names(y))) {
+  if (is.data.frame(y) && ncol(y) > ncol(x) && has_names(colnames(x)) && all(colnames(x) %in% names(y))) {
     y <- as.data.frame(y)[match_columns(colnames(x), names(y), "y", call)]
   }
   y <- as_numeric_matrix(as_row_if_vector(y, ncol(x)), "y", call)

@@ -27,10 +27,13 @@ classifier_core <- function(rows, labels, weights, space) {
   moments <- class_moments(list(rows), list(class_indicators(labels) * weights))
   whitener <- whitener(moments$covariance, space$shrinkage)
   points <- multiply(rows, whitener)
-  means <- multiply(moments$means, whitener)
-  # The linear discriminant, with its intercepts in the last row.
-  linear <- rbind(t(means), log(proportions(moments$totals) + 1e-100) - rowSums(means^2) / 2)
-  if (!is_wide(rows)) linear <- logistic_regression(points, labels, weights, 0 * linear)
+  # Either model has its intercepts in the last row.
+  linear <- if (is_wide(rows)) {
+    means <- multiply(moments$means, whitener)
+    rbind(t(means), log(proportions(moments$totals) + 1e-100) - rowSums(means^2) / 2)
+  } else {
+    logistic_regression(points, labels, weights)
+  }
   list(
     by_direction = space$by_direction, whitener = whitener, points = points, linear = linear,
     labels = labels, weights = weights
@@ -38,23 +41,13 @@ classifier_core <- function(rows, labels, weights, space) {
 }
 
 # With few columns there are rows enough to fit the boundaries themselves, under a unit ridge.
-logistic_regression <- function(rows, labels, weights, start) {
+logistic_regression <- function(rows, labels, weights) {
   sample <- thin_classes(rows, labels, weights, 3000L)
-  design <- cbind(rows[sample$rows, , drop = FALSE], 1)
-  truth <- class_indicators(labels[sample$rows])
-  ridge <- sum(sample$weights^2) * c(rep(1, ncol(rows)), 0.01)
-  # Bohning's (1992) bound on the curvature makes every step safe; momentum makes them quick.
-  root <- inverse_root(multiply(design * sample$weights, design, TRUE) / 2 + diag(ridge), 0)
-  coefficients <- ahead <- start
-  for (step in 1:60) {
-    residuals <- (row_softmax(multiply(design, ahead)) - truth) * sample$weights
-    previous <- coefficients
-    coefficients <- ahead - root %*% crossprod(
-      root, multiply(design, residuals, TRUE) + ridge * ahead
-    )
-    ahead <- coefficients + (step - 1) / (step + 2) * (coefficients - previous)
-  }
-  coefficients
+  .Call(ffi_logistic, list(
+    design = cbind(take_rows(rows, sample$rows), 1), labels = labels[sample$rows],
+    classes = nlevels(labels), weights = sample$weights,
+    ridge = sum(sample$weights^2) * c(rep(1, ncol(rows)), 0.01)
+  ), NULL)
 }
 
 classifier_evidence <- function(core, rows) {
@@ -65,10 +58,7 @@ classifier_evidence <- function(core, rows) {
   )
 }
 
-row_softmax <- function(scores) {
-  weights <- exp(scores - scores[cbind(seq_len(nrow(scores)), max.col(scores, "first"))])
-  weights / rowSums(weights)
-}
+row_softmax <- function(scores) .Call(ffi_softmax_rows, list(x = scores), NULL)
 
 linear_part <- function(core, evidence, temperature) row_softmax(evidence$scores / temperature)
 

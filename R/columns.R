@@ -25,7 +25,7 @@ new_schema <- function(source, terms, env, call) {
   source <- as_frame(source)
   names <- terms$columns %||% names(source)
   columns <- unclass(source)[match_columns(names, names(source), "source", call)]
-  numeric <- vapply(columns, is_plain_number, logical(1L))
+  numeric <- are_plain_numbers(columns)
   schema <- list(
     numbers = names[numeric], widths = unname(lengths(columns[numeric])) %/% nrow(source),
     matrix = FALSE
@@ -104,7 +104,7 @@ encode_numbers <- function(schema, data, arg, call) {
     return(if (identical(places, seq_len(ncol(data)))) data else data[, places, drop = FALSE])
   }
   columns <- unclass(as_frame(data))[places]
-  wrong <- !vapply(columns, is_plain_number, logical(1L))
+  wrong <- !are_plain_numbers(columns)
   if (any(wrong)) {
     fail("Column {some(names(columns)[wrong])} of {.arg {arg}} must be numeric, not text.", call)
   }
@@ -112,10 +112,7 @@ encode_numbers <- function(schema, data, arg, call) {
   if (any(wrong)) {
     fail("Column {some(names(columns)[wrong])} of {.arg {arg}} has the wrong width.", call)
   }
-  values <- as.double(unlist(columns, use.names = FALSE))
-  dim(values) <- c(nrow(data), moved_count(schema))
-  colnames(values) <- rep(names(columns), schema$widths)
-  values
+  columns_matrix(columns, nrow(data), rep(names(columns), schema$widths))
 }
 
 # A level that the source lacks is equally far from all that it has.
@@ -153,21 +150,29 @@ encode <- function(schema, data, arg, call) {
 }
 
 split_by_width <- function(values, widths) {
-  ends <- cumsum(widths)
-  lapply(seq_along(widths), function(k) values[, ends[k] - widths[k] + seq_len(widths[k])])
+  owner <- rep(seq_along(widths), widths)
+  if (length(owner) < ncol(values)) values <- values[, seq_along(owner), drop = FALSE]
+  unname(split(values, factor_from_codes(by_column(owner, values), character(length(widths)))))
 }
 
 # Puts the leading columns of `values` in the places of the plain numeric columns of `data`.
 replace_numbers <- function(schema, data, values, arg, call) {
   places <- number_places(schema, data, arg, call)
   if (is.matrix(data)) {
+    if (identical(places, seq_len(ncol(values))) && ncol(values) == ncol(data)) {
+      return(`attributes<-`(values, attributes(data)))
+    }
     data[, places] <- values[, seq_along(places)]
     return(data)
   }
-  columns <- split_by_width(unname(values), schema$widths)
+  columns <- split_by_width(values, schema$widths)
   old <- unclass(data)[places]
   for (k in which(vapply(old, is.matrix, logical(1L)))) {
     columns[[k]] <- matrix(columns[[k]], nrow(data), dimnames = dimnames(old[[k]]))
+  }
+  # The method for plain data frames takes time in the square of the number of columns.
+  if (identical(class(data), "data.frame")) {
+    return(`class<-`(replace(unclass(data), places, columns), "data.frame"))
   }
   data[places] <- columns
   # A data.table's key would claim an order that the new values do not have.
@@ -181,7 +186,7 @@ decode <- function(schema, values) {
     return(`dimnames<-`(values, list(NULL, schema$numbers)))
   }
   widths <- c(schema$widths, unlist(lapply(schema$terms, `[[`, "width")))
-  columns <- split_by_width(unname(values), widths)
+  columns <- split_by_width(values, widths)
   columns[widths > 1L] <- lapply(columns[widths > 1L], matrix, nrow = nrow(values))
   structure(
     columns,

@@ -74,13 +74,14 @@ curve_correction <- function(from, to) {
       slope <- or_one(stats::sd(wanted)) / or_one(stats::sd(given))
       return(list(at = mean(given) + 0:1, value = mean(wanted) + slope * 0:1))
     }
-    basis <- function(values) {
-      ends <- c(1L, length(knots))
-      cbind(1, splines::ns(values, knots = knots[-ends], Boundary.knots = knots[ends]))
-    }
-    coefficients <- qr.coef(qr(basis(given)), wanted)
-    at <- unique(stats::approx(knots, n = 41L)$y)
-    list(at = at, value = cummax(drop(basis(at) %*% replace(coefficients, is.na(coefficients), 0))))
+    at <- unique(stats::approx(knots, n = 41L, ties = "ordered")$y)
+    ends <- c(1L, length(knots))
+    basis <- cbind(1, splines::ns(c(given, at), knots = knots[-ends], Boundary.knots = knots[ends]))
+    fitted <- seq_along(given)
+    line <- stats::.lm.fit(basis[fitted, ], wanted)
+    usable <- seq_len(line$rank)
+    values <- basis[-fitted, line$pivot[usable], drop = FALSE] %*% line$coefficients[usable]
+    list(at = at, value = cummax(values))
   })
   structure(list(curves = curves), class = "ot_curve_mover")
 }

@@ -79,13 +79,30 @@ cost_range <- function(cost) {
 
 # Solvers read a cost many times. Storing it pays when entries are dear and the matrix is modest.
 cheapest_form <- function(cost, call) {
-  if (inherits(cost, "ot_class_cost")) {
-    cost$base <- cheapest_form(cost$base, call)
-    return(cost)
-  }
-  stored <- !is.matrix(cost) && ncol(cost$x) > 12L &&
+  stored <- inherits(cost, "ot_lazy_cost") && ncol(cost$x) > 12L &&
     matrix_bytes(nrow(cost), ncol(cost)) <= min(2e9, memory_budget(call) / 2)
   if (stored) cost_matrix(cost, call) else cost
+}
+
+part_of_cost <- function(cost, rows, columns) {
+  if (identical(rows, seq_len(nrow(cost))) && identical(columns, seq_len(ncol(cost)))) {
+    return(cost)
+  }
+  if (is.matrix(cost)) {
+    return(cost[rows, columns, drop = FALSE])
+  }
+  cost$x <- cost$x[rows, , drop = FALSE]
+  cost$y <- cost$y[columns, , drop = FALSE]
+  cost
+}
+
+scaled_cost <- function(cost, divisor) {
+  if (!is.matrix(cost)) {
+    cost$factor <- cost$factor / divisor
+  } else if (divisor != 1) {
+    cost <- map_columns(cost, NULL, rep(1 / divisor, ncol(cost)), NULL)
+  }
+  cost
 }
 
 # Forbids the pairs whose class codes are both known (above 0) and differ.

@@ -5,7 +5,8 @@
 #' with row sums `a` and column sums `b`, under the Euclidean norm.
 #'
 #' @inheritParams ot_cost
-#' @param p A number of at least 1. Values other than 1 and 2 need the whole cost matrix in memory.
+#' @param p A number of at least 1. Values other than 1 and 2 need the whole cost matrix in memory,
+#'   unless the points lie on a line, where any `p` takes only a sort.
 #' @param a,b Non-negative numeric weights for the rows of `x` and `y`, uniform by default. Each is
 #'   normalised to sum to 1.
 #' @return A number, in the units of the data.
@@ -23,13 +24,21 @@ ot_distance <- function(x, y, p = 2, a = NULL, b = NULL) {
 }
 
 wasserstein <- function(x, y, p, a, b, call) {
-  # A power of two near the extent of the data keeps powers in range, and rounds nothing.
-  ends <- unlist(lapply(list(x, y), function(points) cost_range(points)[c("min", "max")]))
-  unit <- 2^ceiling(log2(max(diff(range(ends)), 1e-300)))
-  cost <- lazy_cost(x / unit, y / unit, if (p == 2) "sqeuclidean" else "euclidean")
-  least_cost <- function(cost) solve_problem(new_problem(cost, a, b), NULL, ot_control(), call)
-  if (p <= 2 && p == round(p)) {
-    return(unit * least_cost(cheapest_form(cost, call))$transport_cost^(1 / p))
+  # A power of two near the extent of the data keeps their squares in range, and rounds nothing.
+  ends <- c(cost_range(x)[c("min", "max")], cost_range(y)[c("min", "max")], recursive = TRUE)
+  unit <- 2^ceiling(log2(max(ends) - min(ends)))
+  if (unit > 0 && abs(log2(unit)) > 200) {
+    return(unit * wasserstein(x / unit, y / unit, p, a, b, call))
+  }
+  cost <- lazy_cost(x, y, if (p == 2) "sqeuclidean" else "euclidean")
+  least_cost <- function(cost) solve_problem(new_problem(cost, a, b), NULL, NULL, call)
+  if (p == 1 || p == 2) {
+    return(least_cost(cheapest_form(cost, call))$transport_cost^(1 / p))
+  }
+  if (is_on_line(cost)) {
+    moves <- least_cost(cost)$support
+    lengths <- abs(x[moves$source] - y[moves$target])
+    return(max(lengths) * sum(moves$mass * (lengths / or_one(max(lengths)))^p)^(1 / p))
   }
   distances <- cost_matrix(cost, call)
   # High powers underflow, so measure from the longest move of the last plan until that settles.
@@ -37,7 +46,7 @@ wasserstein <- function(x, y, p, a, b, call) {
   while (longest > 0) {
     plan <- least_cost(pmin((distances / longest)^p, 1e100))
     if (plan$transport_cost > 1e-100) {
-      return(unit * longest * plan$transport_cost^(1 / p))
+      return(longest * plan$transport_cost^(1 / p))
     }
     used <- max(distances[cbind(plan$support$source, plan$support$target)])
     longest <- if (used < longest) used else longest * 1e-50^(1 / p)

@@ -144,12 +144,14 @@ fit_map <- function(points, problem, settings, init, control, call) {
   weight <- max(settings$lambda_plan, 1e-12 * total_variance(y, problem$b), 1e-100) /
     or_one(cost_range(problem$cost)$max)
   toward_identity <- linear && points$same_columns
+  images <- row_span(c(list(shift_columns(y, -centres$y)), if (toward_identity) list(centred_x)))
   found <- .Call(ffi_solve_map, c(descent_arguments(problem, init, control, call), list(
-    x = centred_x, y = shift_columns(y, -centres$y),
-    offset = if (toward_identity) problem$a * centred_x,
+    x = centred_x, y = images$blocks[[1L]],
+    offset = if (toward_identity) problem$a * images$blocks[[2L]],
     sigma = if (linear) 0 else settings$sigma, bias = settings$bias,
     lambda = settings$lambda_map / ncol(x), factor = 1 / (ncol(y) * weight)
   )), progress_bar("Estimating the map"))
+  found$coefficients <- images$widen(found$coefficients)
 
   plan <- in_units(descent_plan(found$plan, problem, call), weight)
   mover <- if (linear) {

@@ -13,14 +13,15 @@ method_gaussian <- function() {
   )
 }
 
-# With more columns than rows, the work is done in the span of the rows. Outside it both
+# With far more columns than rows, the work is done in the span of the rows. Outside it both
 # covariances are multiples of the identity, and the map only rescales.
 gaussian_movers <- function(x, y, a, b, shrinkage) {
   means <- list(column_moments(x, a)$mean, column_moments(y, b)$mean)
   rows <- list(shift_columns(x, -means[[1L]]), shift_columns(y, -means[[2L]]))
   dim <- ncol(x)
-  basis <- if (dim > nrow(x) + nrow(y)) left_singular(t(do.call(rbind, rows)))$vectors
-  if (length(basis) == 0L) basis <- NULL else rows <- lapply(rows, multiply, basis)
+  span <- row_span(rows)
+  rows <- span$blocks
+  basis <- if (ncol(rows[[1L]]) < dim) span$widen(diag(ncol(rows[[1L]])))
   shapes <- Map(shrunk_covariance, rows, list(a, b), MoreArgs = list(dim, shrinkage))
   one_way <- function(from, to) {
     matrix <- gaussian_matrix(shapes[[from]], shapes[[to]])
@@ -29,7 +30,7 @@ gaussian_movers <- function(x, y, a, b, shrinkage) {
     }
     own <- sqrt(shapes[[to]]$floor / shapes[[from]]$floor)
     diag(matrix) <- diag(matrix) - own
-    affine_mover(means[[from]], means[[to]], own, list(basis, tcrossprod(matrix, basis)))
+    affine_mover(means[[from]], means[[to]], own, list(t(basis), multiply(matrix, basis)))
   }
   # A domain without spread gives no scale to match.
   if (!all(vapply(shapes, `[[`, numeric(1L), "floor") > 0)) {

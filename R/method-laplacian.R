@@ -8,7 +8,7 @@ method_laplacian <- function() {
     )),
     # The penalty is about k / n times a squared length.
     defaults = function(pair, settings, call) {
-      squared_length <- cost_spread(replace(pair, "metric", "sqeuclidean"), call)
+      squared_length <- cost_spread(pair, lazy_cost(pair$x, pair$y), call)
       rows <- sqrt(nrow(pair$x) * as.double(nrow(pair$y)))
       list(eta = 0.2 * rows / settings$k / or_one(squared_length))
     },

@@ -8,15 +8,24 @@ identity_mover <- function() structure(list(), class = "ot_identity_mover")
 #' @export
 move.ot_identity_mover <- function(mover, rows) rows
 
-plan_mover <- function(plan, pair, to) {
+# The `mover` under a plan, and the fitted rows as `moved` by it. With `moved = FALSE` those may be
+# left out.
+plan_mover <- function(plan, pair, to, moved = TRUE) {
   forward <- to == "target"
   from <- if (forward) pair$x else pair$y
   onto <- if (forward) pair$y else pair$x
   if (!is.null(plan$gibbs) && !forbids_pairs(pair)) {
-    return(entropic_mover(onto, plan$gibbs[[to]], plan$entropy, pair$metric, pair$divisor))
+    mover <- entropic_mover(onto, plan$gibbs[[to]], plan$entropy, pair$metric, pair$divisor)
+    return(list(mover = mover, moved = if (moved) entropic_images(mover, from, pair[["cost"]])))
   }
-  weights <- if (forward) pair$a else pair$b
-  displacement_mover(from, plan_barycentres(plan, pair, to, onto), weights, pair$metric)
+  barycentres <- plan_barycentres(plan, pair, to, onto)
+  weights <- (if (forward) pair$a else pair$b) * !is.nan(barycentres[, 1L])
+  mover <- displacement_mover(from, barycentres, weights, pair$metric)
+  # Rows without mass are moved like new ones.
+  if (moved && any(weights == 0)) {
+    barycentres[weights == 0, ] <- move(mover, from[weights == 0, , drop = FALSE])
+  }
+  list(mover = mover, moved = barycentres)
 }
 
 # Averages the rows of `values`, which belong to the domain `to`, for each row of the other.
@@ -52,16 +61,19 @@ entropic_mover <- function(points, potential, entropy, metric, divisor) {
 }
 
 #' @export
-move.ot_entropic_mover <- function(mover, rows) {
-  cost <- lazy_cost(mover$points, rows, mover$metric, mover$divisor)
+move.ot_entropic_mover <- function(mover, rows) entropic_images(mover, rows)
+
+# With many columns, turning the rows' stored `cost` is quicker than computing it again.
+entropic_images <- function(mover, rows, cost = NULL) {
+  stored <- is.matrix(cost) && ncol(rows) > 300L
+  cost <- if (stored) t(cost) else lazy_cost(mover$points, rows, mover$metric, mover$divisor)
   entropic_means(cost, mover$entropy, mover, mover$points)
 }
 
-# A row moves as its nearest fitted row did. Rows without mass, whose barycentres are NaN, are moved
-# like new ones. Equal fitted rows may have gone to different places, and offer the mean of those.
+# A row moves as its nearest fitted row of some weight did. Equal fitted rows may have gone to
+# different places, and offer the mean of those.
 displacement_mover <- function(points, barycentres, weights, metric) {
-  served <- !is.nan(barycentres[, 1L]) & weights > 0
-  kept <- which(served)
+  kept <- which(weights > 0)
   mover <- list(
     points = take_rows(points, kept), images = take_rows(barycentres, kept), metric = metric
   )
@@ -71,10 +83,7 @@ displacement_mover <- function(points, barycentres, weights, metric) {
     mover$images <- unname(rowsum(mover$images * weights[kept], first) / totals)
     mover$points <- mover$points[sort(unique(first)), , drop = FALSE]
   }
-  class(mover) <- "ot_displacement_mover"
-  if (!all(served)) barycentres[!served, ] <- move(mover, points[!served, , drop = FALSE])
-  mover$barycentres <- barycentres
-  mover
+  structure(mover, class = "ot_displacement_mover")
 }
 
 #' @export

@@ -13,37 +13,35 @@ with_cost <- function(pair, call) {
   if (!is.null(pair[["cost"]])) {
     return(pair)
   }
-  divisor <- switch(pair$cost_scale,
+  plain <- cheapest_form(lazy_cost(pair$x, pair$y, pair$metric), call)
+  pair$divisor <- or_one(switch(pair$cost_scale,
     none = 1,
-    max = cost_range(lazy_cost(
-      take_rows(pair$x, which(pair$a > 0)), take_rows(pair$y, which(pair$b > 0)), pair$metric
-    ))$max,
-    spread = cost_spread(pair, call)
-  )
-  pair$divisor <- or_one(divisor)
-  pair$cost <- cheapest_form(pair_lazy_cost(pair), call)
+    max = cost_range(part_of_cost(plain, which(pair$a > 0), which(pair$b > 0)))$max,
+    spread = cost_spread(pair, plain, call)
+  ))
+  pair$cost <- with_classes(scaled_cost(plain, pair$divisor), pair)
   pair
 }
 
 # With `transposed`, the targets are its rows.
 pair_lazy_cost <- function(pair, transposed = FALSE) {
-  sides <- if (transposed) 2:1 else 1:2
-  points <- list(pair$x, pair$y)[sides]
-  cost <- lazy_cost(points[[1L]], points[[2L]], pair$metric, pair$divisor)
+  points <- if (transposed) list(pair$y, pair$x) else list(pair$x, pair$y)
+  with_classes(lazy_cost(points[[1L]], points[[2L]], pair$metric, pair$divisor), pair, transposed)
+}
+
+with_classes <- function(cost, pair, transposed = FALSE) {
   if (!forbids_pairs(pair)) {
     return(cost)
   }
-  codes <- lapply(list(pair$labels, pair$target_labels)[sides], class_codes)
-  class_cost(cost, codes[[1L]], codes[[2L]])
+  codes <- lapply(list(pair$labels, pair$target_labels), class_codes)
+  class_cost(cost, codes[[1L + transposed]], codes[[2L - transposed]])
 }
 
 # A plan does not change when a constant is added to a row or a column of the cost. What it does
 # respond to is the gain from swapping the partners of two rows, whose typical size this is.
-cost_spread <- function(pair, call, count = 101L) {
-  sample <- cost_matrix(lazy_cost(
-    pair$x[spaced_rows(pair$x, pair$a, count), , drop = FALSE],
-    pair$y[spaced_rows(pair$y, pair$b, count), , drop = FALSE], pair$metric
-  ), call)
+cost_spread <- function(pair, cost, call, count = 101L) {
+  rows <- spaced_rows(pair$x, pair$a, count)
+  sample <- cost_matrix(part_of_cost(cost, rows, spaced_rows(pair$y, pair$b, count)), call)
   other <- (seq_len(count) * 37L) %% count + 1L
   swapped <- sample - sample[other, ]
   gains <- abs(swapped - swapped[, other])
@@ -61,13 +59,14 @@ new_adaptation <- function(to_target, to_source, moved, plan = NULL, forces_shar
 
 # A smaller pair, for a method that holds about five matrices of the plan's size; NULL if none is
 # needed. Neither side is left so long that its own square would be far larger.
-dense_sample <- function(pair, call) {
+dense_sample <- function(pair, longest, call) {
   most <- min(2.5e7, memory_budget(call) / 48)
   size <- c(nrow(pair$x), nrow(pair$y))
-  if (prod(size) <= most && max(size)^2 <= 4 * most) {
+  longest <- min(longest, 2 * sqrt(most))
+  if (prod(size) <= most && max(size) <= longest) {
     return(NULL)
   }
-  counts <- floor(0.9 * pmin(2 * sqrt(most), pmax(sqrt(most), most / rev(size))))
+  counts <- floor(0.9 * pmin(longest, pmax(sqrt(most), most / rev(size))))
   codes <- function(labels, count) if (is.factor(labels)) class_codes(labels) else integer(count)
   source <- thin_classes(pair$x, codes(pair$labels, size[1L]), pair$a, counts[1L])
   target <- thin_classes(pair$y, codes(pair$target_labels, size[2L]), pair$b, counts[2L])

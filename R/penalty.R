@@ -160,7 +160,10 @@ describe_penalty <- function(penalty, problem, call) {
 }
 
 laplacian_side <- function(edges, onto, weights, factor) {
-  if (factor > 0) c(edges, list(factor = factor, onto = centred(onto, normalise(weights))))
+  if (factor > 0) {
+    onto <- row_span(list(centred(onto, normalise(weights))))$blocks[[1L]]
+    c(edges, list(factor = factor, onto = onto))
+  }
 }
 
 describe_custom <- function(penalty, call) {

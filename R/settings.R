@@ -81,6 +81,7 @@ check_setting_names <- function(given, known, method, call) {
 #   defaults          function(pair, settings, call): the defaults that depend on the data
 #   grid              function(settings): values for ot_tune(), given those defaults
 #   dense             TRUE if it holds whole plan matrices, so that large data must be sampled
+#   most_rows         the most rows a side for a dense method, if it needs a lower limit
 #   cost_free         TRUE if it uses no cost between the rows
 #   estimates_shares  TRUE if `fit` reads `pair$target_shares` itself
 find_method <- function(name, call) {

@@ -110,7 +110,7 @@ solve_problem <- function(problem, init, control, call) {
   if (problem$entropy == 0 && any(is.finite(problem$marginal_penalty))) {
     fail("A finite {.arg marginal_penalty} needs {.code entropy > 0}.", call)
   }
-  check_size(dim(problem$cost), call)
+  check_size(dim(problem$cost), problem$entropy == 0 && is_on_line(problem$cost), call)
   solver <- if (problem$entropy == 0) solve_exact else solve_entropic
   if (isTRUE(problem$penalty$eta > 0)) solver <- solve_penalised
   warn_if_short(solver(problem, init, control, call))
@@ -119,13 +119,13 @@ solve_problem <- function(problem, init, control, call) {
 # Every pair is priced several times, so beyond this a solve would take many hours.
 most_pairs <- 1e12
 
-check_size <- function(size, call) {
-  what <- sprintf("A %d x %d problem", size[1L], size[2L])
+check_size <- function(size, by_sorting, call) {
+  delayedAssign("what", sprintf("A %d x %d problem", size[1L], size[2L]))
   way_out <- "Fit on fewer rows. {.fn ot_transform} and {.fn predict} then take any number."
-  if (prod(size) > most_pairs) {
+  if (prod(size) > most_pairs && !by_sorting) {
     fail(c("{what} is past the limit of {most_pairs} pairs.", i = way_out), call, "memory")
   }
-  if (sum(size) > 1000) check_memory(1200 * sum(size), what, way_out, call)
+  if (sum(size) > 1000) check_memory((if (by_sorting) 150 else 1200) * sum(size), what, way_out, call)
 }
 
 warn_if_short <- function(plan) {
@@ -142,12 +142,13 @@ warn_if_short <- function(plan) {
 solve_exact <- function(problem, init, control, call) {
   vertex <- length(init$support$mass) <= sum(dim(problem$cost))
   start <- if (!is.null(init)) c(list(g = init$potentials$target), if (vertex) init$support)
-  found <- in_spatial_order(problem, start, function(problem, start) {
+  exact <- function(problem, start) {
     .Call(
       ffi_solve_exact, c(problem, list(init = start, max_iter = iteration_limit(control, Inf))),
       progress_bar("Exact transport")
     )
-  })
+  }
+  found <- if (is_on_line(problem$cost)) exact(problem, NULL) else in_spatial_order(problem, start, exact)
   check_status(found$status, problem, call)
   new_plan(found, problem, support = found[c("source", "target", "mass")])
 }

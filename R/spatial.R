@@ -5,11 +5,13 @@ is_spatial <- function(cost) {
   inherits(cost, "ot_lazy_cost") && ncol(cost$x) <= 12L && prod(dim(cost)) > 1e6
 }
 
+# Exact transport on a line takes only a sort.
+is_on_line <- function(cost) inherits(cost, "ot_lazy_cost") && ncol(cost$x) == 1L
+
 spatial_order <- function(points) .Call(ffi_spatial_order, list(x = points), NULL)
 
 part_of_problem <- function(problem, rows, columns) {
-  problem$cost$x <- problem$cost$x[rows, , drop = FALSE]
-  problem$cost$y <- problem$cost$y[columns, , drop = FALSE]
+  problem$cost <- part_of_cost(problem$cost, rows, columns)
   replace(problem, c("a", "b"), list(problem$a[rows], problem$b[columns]))
 }
 

@@ -79,7 +79,8 @@ go on to scale the columns themselves and use no \code{metric}, and otherwise \c
 \item{\code{metric}}{The cost between scaled rows; see \code{\link[=ot_cost]{ot_cost()}}.}
 \item{\code{cost_scale}}{What divides the cost, and so the unit of \code{entropy}. \code{"spread"} (the
 default) is the median change in cost when two rows swap partners, which outliers do not set.
-The others are \code{"max"} and \code{"none"}.}
+The others are \code{"max"} and \code{"none"}. An exact plan needs no unit, so its cost is divided only
+by \code{"max"}.}
 \item{\code{learner}}{\code{"1nn"} (the default for classes), \code{"ridge"} (the default for numbers, with
 its penalty chosen by leave-one-out error), or
 \verb{list(fit = function(x, y), predict = function(model, x, type))}. Your functions get the
@@ -108,7 +109,7 @@ error.}
 The cost is stored if the data have more than 12 columns and it takes at most 2 GB and half the
 memory budget of \code{\link[=ot_threads]{ot_threads()}}. Otherwise it is computed as needed, so \code{"exact"} and
 \code{"sinkhorn"} run on all rows. Penalties, learned maps and \code{"jdot"} need whole matrices. Past 25
-million pairs, 10,000 rows a side or the budget, they fit on a sample that keeps rare classes and
+million pairs, 10,000 rows a side (4000 for \code{"kernel_map"}) or the budget, they fit on a sample that keeps rare classes and
 does not depend on row order. \code{print()} then says so, and every row is still mapped.
 }
 

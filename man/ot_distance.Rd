@@ -10,7 +10,8 @@ ot_distance(x, y, p = 2, a = NULL, b = NULL)
 \item{x, y}{Numeric matrices or data frames with a row for each point, or numeric vectors of
 points on a line. Columns are matched by name if both have names.}
 
-\item{p}{A number of at least 1. Values other than 1 and 2 need the whole cost matrix in memory.}
+\item{p}{A number of at least 1. Values other than 1 and 2 need the whole cost matrix in memory,
+unless the points lie on a line, where any \code{p} takes only a sort.}
 
 \item{a, b}{Non-negative numeric weights for the rows of \code{x} and \code{y}, uniform by default. Each is
 normalised to sum to 1.}

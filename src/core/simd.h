@@ -74,6 +74,10 @@ typedef struct {
   double peak, sum, cost_sum;
 } softmax_sums;
 
+typedef struct {
+  double first, second, fourth;
+} power_sums;
+
 // A function of the step along a line, and its first two derivatives.
 typedef struct {
   double value, slope, curvature;
@@ -103,6 +107,10 @@ typedef struct {
   // y = (x - origin) * multiplier + addend.
   void (*rescale)(int n, const double *x, double origin, double multiplier, double addend,
                   double *y);
+  // y = the larger of x and y.
+  void (*maxima)(int n, const double *x, double *y);
+  // The weighted sums of powers of x - origin - shift.
+  power_sums (*powers)(int n, const double *x, double origin, double shift, const double *weights);
   // y = exp(factor * x), for exponents below 709.
   void (*exponential)(int n, double factor, const double *x, double *y);
   // y = centre + knee * asinh((x - centre) / knee).

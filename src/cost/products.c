@@ -25,13 +25,13 @@ static void multiply_chunk(void *context, int item, int thread) {
 }
 
 // The kernel takes one coordinate of `y` at a time, so it needs no copy if those are adjacent.
-static packed_points second_factor(host *h, point_view y) {
-  return (y.coordinate_step == 1 ? points_in_place : points_pack)(h, y);
+static packed_points second_factor(host *h, point_view y, int partners) {
+  return y.coordinate_step == 1 ? points_in_place(h, y) : points_against(h, y, partners);
 }
 
 void packed_products(host *h, packed_points x, point_view y, double *out) {
   const scratch_block *mark = h->scratch;
-  cost_write(h, cost_between(h, x, second_factor(h, y), PAIR_PRODUCT, 1), out);
+  cost_write(h, cost_between(h, x, second_factor(h, y, x.count), PAIR_PRODUCT, 1), out);
   scratch_release(h, mark);
 }
 
@@ -43,7 +43,7 @@ void view_products(host *h, point_view x, point_view y, double *out) {
     const int chunks = divide_up(x.count, CHUNK);
     const double work = CHUNK * (double)x.dim * (1 + y.count / 4.0);
     const int threads = threads_for(chunks * work);
-    product_job job = {x, second_factor(h, y), NEW(h, packed_points, threads), out};
+    product_job job = {x, second_factor(h, y, x.count), NEW(h, packed_points, threads), out};
     for (int thread = 0; thread < threads; thread++) {
       job.chunks[thread] = points_alloc(h, min_int(CHUNK, x.count), x.dim);
     }

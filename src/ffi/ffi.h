@@ -7,6 +7,7 @@
 #define STRICT_R_HEADERS
 #include <Rinternals.h>
 
+#include "../core/columns.h"
 #include "../solve/descent.h"
 
 #define ROUTINES(X)                                                                                \
@@ -27,6 +28,8 @@
   X(column_moments)                                                                                \
   X(damp)                                                                                          \
   X(inverse_root)                                                                                  \
+  X(logistic) \
+  X(softmax_rows) \
   X(unit_rows)                                                                                     \
   X(row_keys)                                                                                      \
   X(sparse_means)                                                                                  \
@@ -47,6 +50,7 @@ int integer_field(SEXP list, const char *name);
 // A null pointer for R's NULL.
 const double *numbers_field(SEXP list, const char *name);
 const int *integers_field(SEXP list, const char *name);
+matrix_view matrix_field(SEXP list, const char *name);
 point_view rows_field(SEXP list, const char *name);
 
 // Results are lists that grow by name. The caller protects the list, and the list its elements.

@@ -31,9 +31,14 @@ const int *integers_field(SEXP list, const char *name) {
   return value == R_NilValue ? NULL : INTEGER_RO(value);
 }
 
-point_view rows_field(SEXP list, const char *name) {
+matrix_view matrix_field(SEXP list, const char *name) {
   SEXP matrix = field(list, name);
-  return matrix_rows(REAL_RO(matrix), Rf_nrows(matrix), Rf_ncols(matrix));
+  return (matrix_view){REAL_RO(matrix), Rf_nrows(matrix), Rf_ncols(matrix)};
+}
+
+point_view rows_field(SEXP list, const char *name) {
+  const matrix_view matrix = matrix_field(list, name);
+  return matrix_rows(matrix.values, matrix.rows, matrix.columns);
 }
 
 // A pairlist behind an empty first cell.

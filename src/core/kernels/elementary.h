@@ -101,6 +101,25 @@ KERNEL void rescale(int n, const double *x, double origin, double multiplier, do
   }
 }
 
+KERNEL void maxima(int n, const double *x, double *y) {
+  for (int i = 0; i < n; i += WIDTH) {
+    store_within(y, i, n, vec_max(load_within(x, i, n, 0), load_within(y, i, n, 0)));
+  }
+}
+
+KERNEL power_sums powers(int n, const double *x, double origin, double shift,
+                         const double *weights) {
+  vec first = {0}, second = {0}, fourth = {0};
+  for (int i = 0; i < n; i += WIDTH) {
+    const vec deviation = load_within(x, i, n, origin) - origin - shift;
+    const vec weight = load_within(weights, i, n, 0), square = deviation * deviation;
+    first += weight * deviation;
+    second += weight * square;
+    fourth += weight * square * square;
+  }
+  return (power_sums){lane_sum(first), lane_sum(second), lane_sum(fourth)};
+}
+
 KERNEL void exponential(int n, double factor, const double *x, double *y) {
   for (int i = 0; i < n; i += WIDTH) {
     store_within(y, i, n, vec_exp(factor * load_within(x, i, n, 0)));
