@@ -39,6 +39,9 @@ adapt_by_plan <- function(pair, settings, call, penalty = user_penalty(pair, set
   )
   control <- adaptation_control(settings)
   plan <- usable_plan(solve_problem(problem, pair$init, control, call), control, call)
+  if (isTRUE(pair$plan_suffices) && !is.null(plan$values) && all(plan$row_mass > 0)) {
+    return(list(plan = plan))
+  }
   # The fit keeps the points, from which the cost can be had again.
   if (!is.null(plan$gibbs)) plan$gibbs$cost <- pair_lazy_cost(pair)
   adaptation_from_plan(plan, pair)
@@ -51,7 +54,7 @@ adaptation_from_plan <- function(plan, pair) {
   backward <- if (!isTRUE(pair$one_way)) plan_mover(plan, pair, "source", moved = FALSE)
   adaptation <- new_adaptation(forward$mover, backward$mover, forward$moved, plan, hard)
   if (!hard && is.factor(pair$labels)) {
-    adaptation$shares <- class_shares(pair$labels, plan$gibbs$row_mass %||% rowSums(plan$values))
+    adaptation$shares <- class_shares(pair$labels, plan$row_mass)
   }
   adaptation
 }
@@ -63,7 +66,7 @@ adaptation_control <- function(settings) {
 }
 
 usable_plan <- function(plan, control, call) {
-  if (sum(plan$gibbs$row_mass %||% plan$values %||% 1) < 1e-150) {
+  if (sum(plan$row_mass %||% 1) < 1e-150) {
     fail("The plan leaves all the mass behind. Raise {.arg marginal_penalty}.", call, "convergence")
   }
   # A plan of potentials can stop short only on its marginals, however little mass it has.

@@ -140,6 +140,9 @@ adapt_pair <- function(pair, method, settings, call) {
   sample <- if (dense) dense_sample(pair, method$most_rows, call)
   settings <- complete_settings(method, sample %||% pair, settings, call)
   fit <- method$fit(sample %||% pair, settings, call)
+  if (is.null(fit$to)) {
+    return(fit)
+  }
   if (!is.null(sample)) {
     fit$moved <- move(fit$to$target, pair$x)
     fit$notes <- c(fit$notes, sample_note(sample))

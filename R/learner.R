@@ -46,16 +46,14 @@ train_learner <- function(learner, rows, pair) {
   )
 }
 
-# A neighbour cannot be weighed, so rows of under a fifth of the average weight are thinned to as
-# many as their weight is worth.
+is_light <- function(weights) weights < mean(weights) / 5
+
+# A neighbour cannot be weighed, so light rows are thinned to as many as their weight is worth.
 nearest_model <- function(x, labels, weights, metric) {
-  light <- which(weights < mean(weights) / 5)
-  kept <- setdiff(seq_along(labels), light)
+  light <- which(is_light(weights))
   count <- round(sum(weights[light]) / mean(weights))
-  if (count > 0) kept <- c(
-    kept, light[spaced_rows(x[light, , drop = FALSE], weights[light], count)]
-  )
-  kept <- sort(unique(kept))
+  spared <- if (count > 0) light[spaced_rows(x[light, , drop = FALSE], weights[light], count)]
+  kept <- which(replace(!is_light(weights), spared, TRUE))
   structure(
     list(
       name = "1-nearest neighbour", x = take_rows(x, kept), labels = labels[kept], metric = metric

@@ -35,9 +35,7 @@ fit_jdot <- function(pair, settings, call) {
     plan <- usable_plan(
       solve_problem(problem, plan, settings$control, call), settings$control, call
     )
-    entries <- if (is.null(plan$support)) replace(
-      plan, c("values", "gibbs"), list(plan_matrix(plan, call), NULL)
-    ) else plan
+    entries <- stored_plan(plan, call)
     delivered <- delivered_outcomes(entries, pair, outcome, labelled, weights)
     model$ridge <- ridge_fit(design, delivered, levels(pair$labels), decades = 5)
     if (round > 2L && abs(plan$objective - previous) <= 1e-3 * abs(previous)) break
@@ -47,6 +45,11 @@ fit_jdot <- function(pair, settings, call) {
   adaptation <- adaptation_from_plan(entries, pair)
   adaptation$model <- structure(c(model, name = "kernel ridge regression"), class = "ot_jdot_model")
   adaptation
+}
+
+# The cost changes in every round, so an entropic plan can't be left to its potentials.
+stored_plan <- function(plan, call) {
+  if (is.null(plan$gibbs)) plan else replace(plan, c("values", "gibbs"), list(plan_matrix(plan, call), NULL))
 }
 
 # A row that draws on unlabelled sources gets the mean outcome for that part of its mass.

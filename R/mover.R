@@ -35,7 +35,7 @@ plan_barycentres <- function(plan, pair, to, values) {
     return(entropic_means(pair_lazy_cost(pair, forward), plan$entropy, plan$gibbs[[to]], values))
   }
   if (!is.null(plan$values)) {
-    mass <- drop(multiply(plan$values, matrix(1, nrow(values)), cross = !forward))
+    mass <- if (forward) plan$row_mass else plan$column_mass
     return(multiply(plan$values, values, cross = !forward) / mass)
   }
   support <- plan$support
@@ -79,9 +79,11 @@ displacement_mover <- function(points, barycentres, weights, metric) {
   )
   first <- first_equal_row(mover$points)
   if (anyDuplicated(first)) {
-    totals <- drop(rowsum(weights[kept], first))
-    mover$images <- unname(rowsum(mover$images * weights[kept], first) / totals)
-    mover$points <- mover$points[sort(unique(first)), , drop = FALSE]
+    distinct <- which(first == seq_along(first))
+    mover$points <- mover$points[distinct, , drop = FALSE]
+    mover$images <- sparse_means(
+      match(first, distinct), seq_along(first), weights[kept], mover$images, length(distinct)
+    )
   }
   structure(mover, class = "ot_displacement_mover")
 }

@@ -1,5 +1,6 @@
 # A `pair` is the two domains as a method sees them: scaled, and with their cost once it is needed.
-# Tuning adds `init`, a plan to start from, and `one_way`, as it never moves rows to the source.
+# Tuning adds `init`, a plan to start from; `one_way`, as it never moves rows to the source; and
+# `plan_suffices`, if a dense plan may be returned alone.
 
 new_pair <- function(domains, settings) {
   scaling <- fit_scaling(domains, settings$scale)
@@ -73,7 +74,7 @@ dense_sample <- function(pair, longest, call) {
   utils::modifyList(pair, list(
     x = take_rows(pair$x, source$rows), a = source$weights, labels = pair$labels[source$rows],
     y = take_rows(pair$y, target$rows), b = target$weights,
-    target_labels = pair$target_labels[target$rows], cost = NULL, init = NULL
+    target_labels = pair$target_labels[target$rows], cost = NULL, init = NULL, plan_suffices = NULL
   ))
 }
 

@@ -38,6 +38,8 @@ new_plan <- function(found, problem, ...) {
       transport_cost = found$transport_cost,
       marginal_error = found$marginal_error,
       potentials = list(source = found$f, target = found$g),
+      row_mass = found$row_mass,
+      column_mass = found$column_mass,
       a = problem$a,
       b = problem$b,
       entropy = problem$entropy,
@@ -85,7 +87,7 @@ plan_matrix <- function(plan, call) {
   }
   .Call(ffi_entropic_matrix, list(
     cost = gibbs$cost, entropy = plan$entropy, f = gibbs$source$offset, shift = gibbs$source$shift,
-    g = gibbs$target$offset, column_mass = gibbs$column_mass
+    g = gibbs$target$offset, column_mass = plan$column_mass
   ), progress_bar("Writing the plan"))
 }
 

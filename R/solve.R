@@ -177,8 +177,7 @@ solve_entropic <- function(problem, init, control, call) {
   new_plan(found, problem, gibbs = list(
     cost = problem$cost,
     source = list(offset = found$row_offset, shift = log(problem$a) + found$row_scaling),
-    target = list(offset = found$column_offset, shift = log(problem$b) + found$column_scaling),
-    row_mass = found$row_mass, column_mass = found$column_mass
+    target = list(offset = found$column_offset, shift = log(problem$b) + found$column_scaling)
   ))
 }
 

@@ -41,33 +41,6 @@ held_out_rows <- function(folds, domains, call) {
   unname(sets)
 }
 
-# The pair to fit on, and what its fits are scored against.
-new_split <- function(domains, held_out, truth, candidates, call) {
-  held <- held_out[!is.na(domains$labels[held_out]) & domains$a[held_out] > 0]
-  training <- domains
-  if (length(held_out) > 0L) {
-    training$x <- domains$x[-held_out, , drop = FALSE]
-    training$a <- normalise(domains$a[-held_out])
-    training$labels <- domains$labels[-held_out]
-  }
-  pair <- new_pair(training, candidates[[1L]]$settings)
-  pair$one_way <- TRUE
-  cost_free <- function(candidate) isTRUE(find_method(candidate$method, call)$cost_free)
-  if (!all(vapply(candidates, cost_free, logical(1L)))) pair <- with_cost(pair, call)
-  probe <- thin(pair$y, pair$b, 150L)
-  probe$x <- pair$y[probe$rows, , drop = FALSE]
-  probe$spread <- or_one(sqrt(total_variance(pair$y, pair$b)))
-  if (length(held) == 0L) {
-    return(list(pair = pair, probe = probe, labels = truth, weights = pair$b))
-  }
-  rows <- apply_scaling(domains$x[held, , drop = FALSE], pair$scaling$source)
-  list(
-    pair = pair, probe = probe, rows = rows, labels = domains$labels[held],
-    weights = normalise(domains$a[held]),
-    anchors = displacement_anchors(list(points = pair$x, metric = pair$metric), rows)
-  )
-}
-
 run_chain <- function(candidates, split) {
   pair <- split$pair
   lapply(candidates, function(candidate) {
@@ -92,43 +65,4 @@ run_chain <- function(candidates, split) {
 is_time_limit <- function(error) {
   limits <- paste("reached", c("elapsed", "CPU", "session elapsed", "session CPU"), "time limit")
   conditionMessage(error) %in% gettext(limits, domain = "R")
-}
-
-score_candidate <- function(candidate, pair, split) {
-  settings <- candidate$settings
-  fit <- adapt_pair(pair, find_method(candidate$method, NULL), settings, NULL)
-  type <- default_type(pair$labels)
-  predicted <- apply_model(fit$model, pair$y, type, NULL)
-  moved <- fit$moved
-  weights <- pair$a
-  if (!is.null(split$rows)) {
-    mover <- fit$to$target
-    anchored <- inherits(mover, "ot_displacement_mover") && identical(
-      mover$points, split$anchors$points
-    )
-    moved <- if (anchored) displace(mover, split$anchors) else move(mover, split$rows)
-    weights <- split$weights
-    reverse <- train_learner(settings$learner, labelled_rows(pair$y, predicted, pair$b), pair)
-    predicted <- apply_model(reverse, moved, type, NULL)
-  }
-  list(
-    score = agreement(predicted, split$labels, split$weights),
-    distance = sample_distance(
-      moved, weights, split$probe$x, split$probe$weights, 150L, NULL
-    ) / split$probe$spread,
-    converged = !isFALSE(fit$plan$converged), error = NA_character_, plan = fit$plan
-  )
-}
-
-agreement <- function(predicted, labels, weights) {
-  known <- !is.na(labels)
-  weights <- normalise(weights[known])
-  labels <- labels[known]
-  predicted <- predicted[known]
-  if (is.factor(labels)) {
-    return(sum(weights[which(predicted == labels)]))
-  }
-  variance <- sum(weights * (labels - sum(weights * labels))^2)
-  score <- 1 - sum(weights * (predicted - labels)^2) / or_one(variance)
-  if (is.na(score)) -Inf else score
 }

@@ -3,7 +3,6 @@
 
 #include "../core/algebra.h"
 #include "../cost/products.h"
-#include "../learn/logistic.h"
 
 // x %*% y, with either factor transposed on request.
 SEXP ffi_multiply(host *h, SEXP args) {
@@ -24,14 +23,4 @@ SEXP ffi_inverse_root(host *h, SEXP args) {
   inverse_root(h, numbers_field(args, "x"), size, REAL(root));
   UNPROTECT(1);
   return root;
-}
-
-SEXP ffi_logistic(host *h, SEXP args) {
-  const logistic_problem p = {matrix_field(args, "design"), integers_field(args, "labels"),
-                              integer_field(args, "classes"), numbers_field(args, "weights"),
-                              numbers_field(args, "ridge")};
-  SEXP coefficients = PROTECT(new_matrix(p.design.columns, p.classes));
-  logistic_fit(h, p, REAL(coefficients));
-  UNPROTECT(1);
-  return coefficients;
 }

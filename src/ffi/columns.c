@@ -60,14 +60,16 @@ SEXP ffi_softmax_rows(host *h, SEXP args) {
   return probabilities;
 }
 
+sparse_entries unpack_entries(SEXP list) {
+  return (sparse_entries){integers_field(list, "row"), integers_field(list, "column"),
+                          numbers_field(list, "mass"), (size_t)Rf_xlength(field(list, "mass"))};
+}
+
 SEXP ffi_sparse_means(host *h, SEXP args) {
   const matrix_view x = matrix_field(args, "values");
-  const sparse_entries weights = {integers_field(args, "row"), integers_field(args, "column"),
-                                  numbers_field(args, "mass"),
-                                  (size_t)Rf_xlength(field(args, "mass"))};
   const int count = integer_field(args, "count");
   SEXP means = PROTECT(new_matrix(count, x.columns));
-  sparse_means(h, weights, x, count, REAL(means));
+  sparse_means(h, unpack_entries(args), x, count, NULL, REAL(means));
   UNPROTECT(1);
   return means;
 }

@@ -87,7 +87,7 @@ static void gradient(const penalty *base, const double *plan, int first, int cou
 
 penalty *custom_penalty(host *h, SEXP description, int n, int m) {
   const penalty_shape shape = integer_field(description, "convex") ? CONVEX : OF_ANY_SHAPE;
-  const custom self = {.base = {shape, 1, aim, along, move, linearise, gradient, NULL},
+  const custom self = {.base = {shape, 1, aim, NULL, along, move, linearise, gradient, NULL},
                        .n = n,
                        .m = m,
                        .value = field(description, "value"),

@@ -28,6 +28,7 @@
   X(column_moments)                                                                                \
   X(damp)                                                                                          \
   X(inverse_root)                                                                                  \
+  X(circular_neighbours) \
   X(logistic) \
   X(softmax_rows) \
   X(unit_rows)                                                                                     \
@@ -63,6 +64,7 @@ SEXP finish_result(SEXP result);
 SEXP new_numbers(const double *values, size_t count);
 SEXP new_matrix(int rows, int columns);
 
+sparse_entries unpack_entries(SEXP list);
 const cost *unpack_cost(host *h, SEXP description);
 problem unpack_problem(host *h, SEXP args);
 penalty *unpack_penalty(host *h, SEXP description, const problem *p);

@@ -43,12 +43,13 @@ SEXP solve_by_descent(host *h, SEXP args, const problem *p, penalty *pen) {
       integer_field(args, "classical")};
   SEXP init = field(args, "init"), result = PROTECT(new_result());
   solve_report report = {.trace = trace_new(h, (int)lesser((double)settings.max_iter, 1e5))};
-  double *plan = REAL(put(result, "values", new_matrix(n, m)));
-  double *f = REAL(put(result, "f", Rf_allocVector(REALSXP, n)));
-  double *g = REAL(put(result, "g", Rf_allocVector(REALSXP, m)));
+  const descent_result into = {REAL(put(result, "values", new_matrix(n, m))),
+                               REAL(put(result, "row_mass", Rf_allocVector(REALSXP, n))),
+                               REAL(put(result, "column_mass", Rf_allocVector(REALSXP, m))),
+                               REAL(put(result, "f", Rf_allocVector(REALSXP, n))),
+                               REAL(put(result, "g", Rf_allocVector(REALSXP, m)))};
   descent_solve(h, p, pen, settings,
-                (descent_start){numbers_field(init, "values"), numbers_field(init, "f")}, plan, f,
-                g, &report);
+                (descent_start){numbers_field(init, "values"), numbers_field(init, "f")}, into, &report);
   put_report(result, &report);
   result = finish_result(result);
   UNPROTECT(1);
@@ -66,7 +67,12 @@ SEXP ffi_penalty_at(host *h, SEXP args) {
   penalty *pen = unpack_penalty(h, field(args, "penalty"), &p);
   const double *plan = numbers_field(args, "plan");
   const segment s = {plan, plan, {0}};
-  pen->aim(h, pen, &s);
+  for (int j = 0; pen->aim_column != NULL && j < p.cost->m; j++) {
+    pen->aim_column(pen, &s, j, 0);
+  }
+  if (pen->aim != NULL) {
+    pen->aim(h, pen, &s);
+  }
   SEXP result = PROTECT(new_result());
   put_number(result, "value", pen->along(h, pen, &s, 1).value);
   pen->move(h, pen, 1);

@@ -64,7 +64,7 @@ static direction aim_at_gibbs(host *h, descent *d, const double *start) {
     return (direction){report.status, 0};
   }
   entropic_matrix(h, gibbs_plan(&d->gibbs), d->gibbs.column_mass, d->objective.aim);
-  objective_aim_dense(h, &d->objective);
+  objective_aim_dense(h, &d->objective, d->objective.aim);
   const bool usable = report.status == SOLVED || report.marginal_error <= s->tol_marginal;
   return (direction){usable ? SOLVED : STOPPED_SHORT, sinkhorn_dual(&d->gibbs)};
 }
@@ -99,7 +99,6 @@ static direction aim_at_vertices(host *h, descent *d, double intercept) {
 static void land_on_aim(host *h, descent *d) {
   d->value = objective_along(h, &d->objective, 1).value;
   objective_move(h, &d->objective, 1);
-  d->objective.segment.from = d->objective.plan;
 }
 
 // Starts from the given plan if the cost allows it, and else from the unpenalised optimum.
@@ -107,8 +106,7 @@ static solve_status find_start(host *h, descent *d, descent_start start, cost_ra
   objective *o = &d->objective;
   const cost *c = o->problem->cost;
   if (start.plan != NULL) {
-    cost_write(h, cost_dense(h, start.plan, c->n, c->m), o->aim);
-    objective_aim_dense(h, o);
+    objective_aim_dense(h, o, start.plan);
     if (!range.forbidden || o->to.transport_cost <= 2 * fabs(range.max)) {
       return SOLVED;
     }
@@ -137,6 +135,15 @@ static double objective_scale(const descent *d) {
   return fabs(d->value - d->least_cost * sum_of(o->from.sums[0], o->problem->cost->n));
 }
 
+// The linearised objective is near a parabola that falls by `promised`, and the penalty adds its
+// curvature. Where that calls for a short step the model is poor, and the last step a better guess.
+static double likely_step(host *h, descent *d, double promised) {
+  objective *o = &d->objective;
+  const double curvature = o->penalty->along(h, o->penalty, &o->segment, 0.7).curvature;
+  const double t = 2 * promised / (2 * promised + greater(0, curvature));
+  return t > 0.5 ? t : d->step;
+}
+
 static step choose_step(host *h, descent *d, double promised, int64_t iteration) {
   objective *o = &d->objective;
   const bool entropic = o->problem->entropy > 0;
@@ -154,7 +161,10 @@ static step choose_step(host *h, descent *d, double promised, int64_t iteration)
     const double value = objective_along(h, o, 1).value;
     return value <= d->value ? (step){1, value} : (step){0, d->value};
   }
-  return d->atoms != NULL ? step_among_atoms(h, d) : exact_step(h, &l, entropic ? d->step : 1);
+  if (d->atoms != NULL) {
+    return step_among_atoms(h, d);
+  }
+  return exact_step(h, &l, entropic ? likely_step(h, d, promised) : 1);
 }
 
 static void take_step(host *h, descent *d, step taken) {
@@ -206,7 +216,7 @@ static solve_status iterate(host *h, descent *d, const double *start,
   while (report->iterations < d->settings.max_iter) {
     h->depth++;
     if (d->atoms != NULL && !atoms_have_room(d->atoms)) {
-      sparse_plan_write(o->problem, atoms_vertex_mix(d->atoms), o->aim);
+      sparse_plan_write(h, o->problem, atoms_vertex_mix(d->atoms), o->aim);
       couple_newest(h, d, atoms_restart(d->atoms, o->aim));
     }
     const double intercept = objective_linearise(h, o, entropic && d->settings.classical);
@@ -237,24 +247,27 @@ static solve_status iterate(host *h, descent *d, const double *start,
   return STOPPED_SHORT;
 }
 
-static void copy_potentials(host *h, descent *d, double *f, double *g) {
+static void fill_result(host *h, descent *d, descent_result result) {
   const cost *c = d->objective.problem->cost;
+  const size_t row_bytes = (size_t)c->n * sizeof(double), column_bytes = (size_t)c->m * sizeof(double);
+  memcpy(result.row_mass, d->objective.from.sums[0], row_bytes);
+  memcpy(result.column_mass, d->objective.from.sums[1], column_bytes);
   if (d->has_vertex) {
-    memcpy(f, d->vertex.f, (size_t)c->n * sizeof(double));
-    memcpy(g, d->vertex.g, (size_t)c->m * sizeof(double));
+    memcpy(result.f, d->vertex.f, row_bytes);
+    memcpy(result.g, d->vertex.g, column_bytes);
   } else {
-    gibbs_potentials(h, &d->gibbs, c, f, g);
+    gibbs_potentials(h, &d->gibbs, c, result.f, result.g);
   }
 }
 
 void descent_solve(host *h, const problem *p, penalty *pen, descent_settings settings,
-                   descent_start start, double *plan, double *f, double *g, solve_report *report) {
+                   descent_start start, descent_result result, solve_report *report) {
   const scratch_block *mark = h->scratch;
   const int n = p->cost->n, m = p->cost->m;
-  const cost_range range = cost_row_minima(h, p->cost, NULL, f);
+  const cost_range range = cost_row_minima(h, p->cost, NULL, result.f);
   double *aim = NEW(h, double, (size_t)n *m);
   descent d = {.settings = settings,
-               .objective = objective_new(h, p, pen, plan, aim),
+               .objective = objective_new(h, p, pen, result.plan, aim),
                .linearised = *p,
                .vertex = exact_plan_alloc(h, n, m),
                .step = 0.7,
@@ -277,7 +290,7 @@ void descent_solve(host *h, const problem *p, penalty *pen, descent_settings set
     report->status = iterate(h, &d, start.f, report);
   }
   if (report->status <= STOPPED_SHORT) {
-    copy_potentials(h, &d, f, g);
+    fill_result(h, &d, result);
   }
   scratch_release(h, mark);
 }

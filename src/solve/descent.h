@@ -18,8 +18,12 @@ typedef struct {
   const double *plan, *f;
 } descent_start;
 
-// Writes the n x m `plan`, and the potentials of the last linearised problem.
+// The n x m plan, its sums, and the potentials of the last linearised problem.
+typedef struct {
+  double *plan, *row_mass, *column_mass, *f, *g;
+} descent_result;
+
 void descent_solve(host *h, const problem *p, penalty *pen, descent_settings settings,
-                   descent_start start, double *plan, double *f, double *g, solve_report *report);
+                   descent_start start, descent_result result, solve_report *report);
 
 #endif

@@ -14,14 +14,13 @@ static plan_summary summary_new(host *h, const cost *c) {
 }
 
 objective objective_new(host *h, const problem *p, penalty *pen, double *plan, double *aim) {
-  return (objective){p,
-                     pen,
-                     plan,
-                     aim,
-                     {aim, aim, {0}},
-                     summary_new(h, p->cost),
-                     summary_new(h, p->cost),
-                     NEW(h, curve_point, p->cost->m)};
+  return (objective){.problem = p,
+                     .penalty = pen,
+                     .plan = plan,
+                     .aim = aim,
+                     .from = summary_new(h, p->cost),
+                     .to = summary_new(h, p->cost),
+                     .column_curves = NEW(h, curve_point, p->cost->m)};
 }
 
 typedef struct {
@@ -31,71 +30,90 @@ typedef struct {
   bool entropy_too;
 } column_job;
 
+static void column_entropy(void *context, int j, int thread) {
+  (void)thread;
+  const column_job *job = context;
+  const objective *o = job->o;
+  const size_t n = (size_t)o->problem->cost->n;
+  o->column_curves[j] = simd->mixed_entropy((int)n, o->segment.from + j * n, o->segment.to + j * n, job->t);
+}
+
+// These plans outgrow the cache, so all that can be learned from a column is learned in one visit.
 static void summarise_tile(void *context, const cost_tile *tile) {
   const column_job *job = context;
-  const int n = job->o->problem->cost->n;
+  const objective *o = job->o;
+  const int n = o->problem->cost->n;
   for (int j = tile->first; j < tile->first + tile->count; j++) {
-    const double *column = job->o->aim + (size_t)j * n;
+    const double *column = o->segment.to + (size_t)j * n;
     job->costs[j] = simd->cost_dot(n, tile_column(tile, n, j), column);
-    job->o->to.sums[1][j] = simd->dot(n, job->ones, column);
+    o->to.sums[1][j] = simd->dot(n, job->ones, column);
     simd->axpy(n, 1, column, job->slice_sums + (size_t)tile->slice * padded(n));
+    if (o->penalty->aim_column != NULL) {
+      o->penalty->aim_column(o->penalty, &o->segment, j, tile->thread);
+    }
+    if (!isnan(job->t)) {
+      column_entropy(context, j, tile->thread);
+    }
   }
 }
 
-static void summarise(host *h, objective *o) {
+static void aim_at(host *h, objective *o, const double *matrix, sparse_plan entries) {
   const scratch_block *mark = h->scratch;
   const cost *c = o->problem->cost;
   const int slices = slices_for((double)c->n * c->m, 16.0 * c->n);
+  const bool full_step = !o->has_plan || o->penalty->shape == CONCAVE;
+  o->segment = (segment){o->has_plan ? o->plan : matrix, matrix, entries};
+  o->curves_at = full_step && o->problem->entropy > 0 ? 1 : NAN;
   column_job job = {.o = o,
                     .slice_sums = ZEROS(h, double, (size_t)slices *padded(c->n)),
                     .ones = scratch_filled(h, (size_t)c->n, 1),
-                    .costs = NEW(h, double, c->m)};
-  cost_scan(h, c, slices, 3, summarise_tile, &job);
+                    .costs = NEW(h, double, c->m),
+                    .t = o->curves_at};
+  cost_scan(h, c, slices, 6, summarise_tile, &job);
   o->to.transport_cost = sum_of(job.costs, c->m);
   memset(o->to.sums[0], 0, (size_t)c->n * sizeof(double));
   for (int slice = 0; slice < slices; slice++) {
     simd->axpy(c->n, 1, job.slice_sums + (size_t)slice * padded(c->n), o->to.sums[0]);
   }
   scratch_release(h, mark);
-}
-
-void objective_aim_dense(host *h, objective *o) {
-  o->segment.sparse_to = (sparse_plan){0};
-  summarise(h, o);
-  o->penalty->aim(h, o->penalty, &o->segment);
-}
-
-void sparse_plan_write(const problem *p, sparse_plan entries, double *matrix) {
-  const size_t n = (size_t)p->cost->n;
-  for (int j = 0; j < p->cost->m; j++) {
-    simd->axpy((int)n, entries.product * p->b[j], p->a,
-               memset(matrix + j * n, 0, n * sizeof(double)));
+  if (o->penalty->aim != NULL) {
+    o->penalty->aim(h, o->penalty, &o->segment);
   }
+}
+
+void objective_aim_dense(host *h, objective *o, const double *matrix) {
+  aim_at(h, o, matrix, (sparse_plan){0});
+}
+
+typedef struct {
+  const problem *problem;
+  double factor, *matrix;
+} product_job;
+
+static void write_product(void *context, int j, int thread) {
+  (void)thread;
+  const product_job *job = context;
+  const problem *p = job->problem;
+  simd->rescale(p->cost->n, p->a, 0, job->factor * p->b[j], 0, job->matrix + (size_t)j * p->cost->n);
+}
+
+void sparse_plan_write(host *h, const problem *p, sparse_plan entries, double *matrix) {
+  const size_t n = (size_t)p->cost->n;
+  parallel_each(h, p->cost->m, (double)n, write_product, &(product_job){p, entries.product, matrix});
   for (size_t k = 0; k < entries.count; k++) {
     matrix[entries.arcs[k].source + entries.arcs[k].target * n] += entries.mass[k];
   }
 }
 
 void objective_aim_sparse(host *h, objective *o, sparse_plan entries) {
-  sparse_plan_write(o->problem, entries, o->aim);
-  o->segment.sparse_to = entries;
-  summarise(h, o);
-  o->penalty->aim(h, o->penalty, &o->segment);
+  sparse_plan_write(h, o->problem, entries, o->aim);
+  aim_at(h, o, o->aim, entries);
 }
 
 static void add_curve(curve_point *sum, double factor, curve_point term) {
   sum->value += factor * term.value;
   sum->slope += factor * term.slope;
   sum->curvature += factor * term.curvature;
-}
-
-static void column_entropy(void *context, int j, int thread) {
-  (void)thread;
-  const column_job *job = context;
-  const objective *o = job->o;
-  const int n = o->problem->cost->n;
-  o->column_curves[j] =
-      simd->mixed_entropy(n, o->segment.from + (size_t)j * n, o->aim + (size_t)j * n, job->t);
 }
 
 // Adds a side's part of KL(P | a b') and, where it is relaxed, its own divergence.
@@ -129,7 +147,10 @@ curve_point objective_along(host *h, void *context, double t) {
   sum.value += (1 - t) * o->from.transport_cost + t * o->to.transport_cost;
   sum.slope += o->to.transport_cost - o->from.transport_cost;
   if (p->entropy > 0) {
-    parallel_each(h, m, 4.0 * n, column_entropy, &(column_job){.o = o, .t = t});
+    if (t != o->curves_at) {
+      parallel_each(h, m, 4.0 * n, column_entropy, &(column_job){.o = o, .t = t});
+      o->curves_at = t;
+    }
     add_curve(&sum, p->entropy, sum_curves(o->column_curves, m, 1));
     add_marginal_terms(o, 0, t, &sum);
     add_marginal_terms(o, 1, t, &sum);
@@ -142,7 +163,7 @@ static void move_column(void *context, int j, int thread) {
   (void)thread;
   const column_job *job = context;
   const int n = job->o->problem->cost->n;
-  const double *aim = job->o->aim + (size_t)j * n;
+  const double *aim = job->o->segment.to + (size_t)j * n;
   double *plan = job->o->plan + (size_t)j * n;
   if (job->t == 1) {
     memcpy(plan, aim, (size_t)n * sizeof(double));
@@ -159,6 +180,7 @@ void objective_move(host *h, objective *o, double t) {
     simd->blend(side_count(o, side), t, o->to.sums[side], o->from.sums[side]);
   }
   o->penalty->move(h, o->penalty, t);
+  o->has_plan = true;
 }
 
 static void linearise_tile(void *context, const cost_tile *tile) {

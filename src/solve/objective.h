@@ -17,16 +17,17 @@ typedef struct {
   double *plan, *aim;
   segment segment;
   plan_summary from, to;
-  curve_point *column_curves;
+  curve_point *column_curves; // The entropy of each column, at the step `curves_at`
+  double curves_at;
+  bool has_plan;
 } objective;
 
-void sparse_plan_write(const problem *p, sparse_plan entries, double *matrix);
+void sparse_plan_write(host *h, const problem *p, sparse_plan entries, double *matrix);
 
-// Until the caller points `segment.from` at the plan, which needs a first full move, the segment is
-// the single point `aim`.
+// Until a first full move has set the plan, a segment is the single point aimed at.
 objective objective_new(host *h, const problem *p, penalty *pen, double *plan, double *aim);
-// Each makes a new end for the segment: the matrix `o->aim` as it stands, or these entries.
-void objective_aim_dense(host *h, objective *o);
+// Each makes a new end for the segment: a matrix, or entries that are written to `o->aim`.
+void objective_aim_dense(host *h, objective *o, const double *matrix);
 void objective_aim_sparse(host *h, objective *o, sparse_plan entries);
 curve_point objective_along(host *h, void *context, double t);
 void objective_move(host *h, objective *o, double t);

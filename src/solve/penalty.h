@@ -26,7 +26,9 @@ typedef struct penalty penalty;
 struct penalty {
   penalty_shape shape;
   double gradient_work; // Operations for one entry
+  // Reads a new segment: whole, or a column at a time inside threads. One of these is null.
   void (*aim)(host *h, penalty *self, const segment *s);
+  void (*aim_column)(const penalty *self, const segment *s, int j, int thread);
   // The penalty at (1 - t) from + t to.
   curve_point (*along)(host *h, penalty *self, const segment *s, double t);
   // Makes that point the current plan.

@@ -140,3 +140,11 @@ drawn <- function(code) {
   expect_equal(graphics::par("mfrow", "mar", "oma"), before)
   length(grDevices::recordPlot()[[1]])
 }
+
+# Runs `code` with another function in place of one of the package's own.
+with_internal <- function(name, replacement, code) {
+  original <- get(name, asNamespace("otadapt"))
+  on.exit(utils::assignInNamespace(name, original, "otadapt"))
+  utils::assignInNamespace(name, replacement, "otadapt")
+  code
+}

@@ -140,3 +140,26 @@ test_that("two workers give the same result, even with a learner that draws rand
   expect_identical(tune(), serial)
   expect_false(Sys.getpid() %in% run_jobs(1:2, function(job, shared) Sys.getpid(), NULL))
 })
+
+test_that("scoring from the plan alone gives what moving the rows gives", {
+  plain_try_fit <- try_fit
+  for (columns in c(40, 70)) {
+    set.seed(columns)
+    labels <- factor(rep_len(1:3, 90))
+    x <- cloud(90, columns) + as.integer(labels) / 2
+    x[1:12, ] <- x[c(20:25, 20:25), ]
+    y <- cloud(100, columns, 1) + rep_len(1:3, 100) / 2
+    tune <- function() {
+      ot_tune(
+        x, y, labels, c("group_lasso", "lpl1", "laplacian"),
+        folds = rep(1:2, each = 2, length.out = 90), source_weights = rep_len(2:4, 90)
+      )$results
+    }
+    quick <- with_internal("try_fit", function(fit, ...) {
+      expect_s3_class(fit$to$target, "ot_identity_mover")
+      plain_try_fit(fit, ...)
+    }, tune())
+    expect_equal(quick, with_internal("suits_products", function(pair) FALSE, tune()), tolerance = 1e-6)
+    expect_gt(length(unique(quick$score)), 3)
+  }
+})

@@ -13,7 +13,6 @@ typedef struct {
   double eta;
   // A column's entries follow one for class 0, which stays empty.
   products *of_group;
-  const segment *segment;
   double t;
 } group_lasso;
 
@@ -21,23 +20,17 @@ static products *column_products(const group_lasso *self, int j) {
   return self->of_group + (size_t)j * (self->groups.classes + 1);
 }
 
-static void aim_column(void *context, int j, int thread) {
-  const group_lasso *self = context;
+static void aim_column(const penalty *base, const segment *s, int j, int thread) {
+  const group_lasso *self = (const group_lasso *)base;
   const row_groups *g = &self->groups;
-  const double *from = grouped_column(g, self->segment->from, j, thread, 0);
-  const double *to = grouped_column(g, self->segment->to, j, thread, 1);
+  const double *to = grouped_column(g, s->to, j, thread, 0);
+  const double *from = s->from == s->to ? to : grouped_column(g, s->from, j, thread, 1);
   products *group = column_products(self, j) + 1;
   for (int c = 0; c < g->classes; c++) {
     const int first = g->start[c], count = g->start[c + 1] - first;
     group[c].from_to = simd->dot(count, from + first, to + first);
     group[c].to_to = simd->dot(count, to + first, to + first);
   }
-}
-
-static void aim(host *h, penalty *base, const segment *s) {
-  group_lasso *self = (group_lasso *)base;
-  self->segment = s;
-  parallel_each(h, self->groups.m, 4.0 * self->groups.n, aim_column, self);
 }
 
 static double squared_norm(products p, double t) {
@@ -104,7 +97,7 @@ static void gradient(const penalty *base, const double *plan, int first, int cou
 }
 
 penalty *group_lasso_penalty(host *h, row_groups groups, double eta) {
-  const group_lasso self = {.base = {CONVEX, 2, aim, along, move, linearise, gradient, NULL},
+  const group_lasso self = {.base = {CONVEX, 2, NULL, aim_column, along, move, linearise, gradient, NULL},
                             .groups = groups,
                             .eta = eta,
                             .of_group =

@@ -11,6 +11,7 @@ typedef struct {
   int *order, *start;  // Class c, from 0, has rows order[start[c]] to order[start[c + 1] - 1]
   double *buffers;     // Two columns for each thread
   curve_point *column_curves;
+  bool in_order; // The rows already are
 } row_groups;
 
 row_groups row_groups_new(host *h, int n, int m, const int *class_of, int classes);

@@ -14,7 +14,7 @@ typedef struct {
   double eta, p, eps;
   // A column's entries follow one for class 0, which stays empty.
   group_mass *of_group;
-  const double *ones, *aimed;
+  const double *ones;
   double t;
 } lpl1;
 
@@ -22,20 +22,14 @@ static group_mass *column_groups(const lpl1 *self, int j) {
   return self->of_group + (size_t)j * (self->groups.classes + 1);
 }
 
-static void aim_column(void *context, int j, int thread) {
-  const lpl1 *self = context;
+static void aim_column(const penalty *base, const segment *s, int j, int thread) {
+  const lpl1 *self = (const lpl1 *)base;
   const row_groups *g = &self->groups;
-  const double *to = grouped_column(g, self->aimed, j, thread, 0);
+  const double *to = grouped_column(g, s->to, j, thread, 0);
   for (int c = 0; c < g->classes; c++) {
     column_groups(self, j)[c + 1].to =
         simd->dot(g->start[c + 1] - g->start[c], to + g->start[c], self->ones);
   }
-}
-
-static void aim(host *h, penalty *base, const segment *s) {
-  lpl1 *self = (lpl1 *)base;
-  self->aimed = s->to;
-  parallel_each(h, self->groups.m, 2.0 * self->groups.n, aim_column, self);
 }
 
 // Also leaves the slope of each group, for a gradient at this point.
@@ -95,7 +89,7 @@ static void gradient(const penalty *base, const double *plan, int first, int cou
 }
 
 penalty *lpl1_penalty(host *h, row_groups groups, double eta, double p, double eps) {
-  const lpl1 self = {.base = {CONCAVE, 1, aim, along, move, linearise, gradient, NULL},
+  const lpl1 self = {.base = {CONCAVE, 1, NULL, aim_column, along, move, linearise, gradient, NULL},
                      .groups = groups,
                      .eta = eta,
                      .p = p,

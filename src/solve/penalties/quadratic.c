@@ -203,7 +203,7 @@ static void add_side(host *h, quadratic *self, const problem *p, quadratic_side 
 penalty *quadratic_penalty(host *h, const problem *p, quadratic_side source,
                            quadratic_side target) {
   quadratic *self = ZEROS(h, quadratic, 1);
-  self->base = (penalty){CONVEX, 1, aim, along, move, linearise, gradient, couple};
+  self->base = (penalty){CONVEX, 1, aim, NULL, along, move, linearise, gradient, couple};
   self->n = p->cost->n;
   add_side(h, self, p, source, true);
   add_side(h, self, p, target, false);
