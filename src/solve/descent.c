@@ -25,8 +25,8 @@ typedef struct {
   gibbs gibbs;
   exact_plan vertex;
   atoms *atoms; // Null unless old vertices are reweighted
-  bool has_gibbs, has_vertex;
-  double value, step, least_cost;
+  bool has_gibbs, has_vertex, averaged;
+  double value, step, usual_step, least_cost;
 } descent;
 
 typedef struct {
@@ -125,7 +125,7 @@ static solve_status find_start(host *h, descent *d, descent_start start, cost_ra
 // A proposal among the atoms may promise far less than the new vertex does.
 static step step_among_atoms(host *h, descent *d) {
   const double slope = objective_along(h, &d->objective, 0).slope;
-  const line l = {objective_along, &d->objective, d->value, -slope, 0, false};
+  const line l = {objective_along, &d->objective, d->value, -slope, 0, false, false};
   return slope < 0 ? exact_step(h, &l, 1) : (step){0, d->value};
 }
 
@@ -141,7 +141,7 @@ static double likely_step(host *h, descent *d, double promised) {
   objective *o = &d->objective;
   const double curvature = o->penalty->along(h, o->penalty, &o->segment, 0.7).curvature;
   const double t = 2 * promised / (2 * promised + greater(0, curvature));
-  return t > 0.5 ? t : d->step;
+  return t > 0.5 ? t : d->step > 0 ? d->step : d->usual_step;
 }
 
 static step choose_step(host *h, descent *d, double promised, int64_t iteration) {
@@ -149,7 +149,7 @@ static step choose_step(host *h, descent *d, double promised, int64_t iteration)
   const bool entropic = o->problem->entropy > 0;
   // Sinkhorn's plans meet their marginals only so closely.
   const double noise = entropic ? inner_tolerance(&d->settings) * objective_scale(d) : 0;
-  const line l = {objective_along, o, d->value, promised, noise, entropic};
+  const line l = {objective_along, o, d->value, promised, noise, entropic, d->averaged};
   if (d->settings.rule == STEP_DIMINISHING) {
     const double t = 2 / ((double)iteration + 2);
     return (step){t, objective_along(h, o, t).value};
@@ -174,6 +174,7 @@ static void take_step(host *h, descent *d, step taken) {
   }
   d->value = taken.value;
   d->step = taken.length;
+  d->usual_step += 0.5 * (taken.length - d->usual_step);
 }
 
 static void start_atoms(host *h, descent *d, bool spread) {
@@ -208,18 +209,32 @@ static void fill_report(const descent *d, double bound, solve_report *report) {
   report->gap = d->objective.penalty->shape == CONVEX ? greater(0, d->value - bound) : NAN;
 }
 
+// Short steps mean that the penalty bends sharply, so that each tangent sends the plan much too far.
+// A mean of recent tangents is a lower bound too, and a far steadier one.
+static double linearise(host *h, descent *d) {
+  objective *o = &d->objective;
+  const bool entropic = o->problem->entropy > 0;
+  const double intercept = objective_linearise(h, o, entropic && d->settings.classical);
+  const double share = greater(0.1, lesser(1, 1.8 * d->usual_step));
+  const bool may_average = entropic && !d->settings.classical && d->settings.rule == STEP_EXACT &&
+                           o->penalty->shape == CONVEX;
+  d->averaged = may_average && (share < 0.7 || o->mean_cost != NULL);
+  return d->averaged ? objective_average(h, o, intercept, share) : intercept;
+}
+
 static solve_status iterate(host *h, descent *d, const double *start,
                             solve_report *report) {
   objective *o = &d->objective;
   const bool entropic = o->problem->entropy > 0;
   double bound = -INFINITY, first_error = 0;
+  int idle = 0;
   while (report->iterations < d->settings.max_iter) {
     h->depth++;
     if (d->atoms != NULL && !atoms_have_room(d->atoms)) {
       sparse_plan_write(h, o->problem, atoms_vertex_mix(d->atoms), o->aim);
       couple_newest(h, d, atoms_restart(d->atoms, o->aim));
     }
-    const double intercept = objective_linearise(h, o, entropic && d->settings.classical);
+    const double intercept = linearise(h, d);
     const direction found = entropic && !d->settings.classical ? aim_at_gibbs(h, d, start)
                                                                : aim_at_vertices(h, d, intercept);
     h->depth--;
@@ -238,7 +253,8 @@ static solve_status iterate(host *h, descent *d, const double *start,
     if (error <= goal) {
       return SOLVED;
     }
-    if (taken.length == 0) {
+    idle = taken.length == 0 ? idle + 1 : 0;
+    if (idle > (d->averaged ? 20 : 0)) {
       break;
     }
     first_error = greater(first_error, error);
@@ -271,6 +287,7 @@ void descent_solve(host *h, const problem *p, penalty *pen, descent_settings set
                .linearised = *p,
                .vertex = exact_plan_alloc(h, n, m),
                .step = 0.7,
+.usual_step = 0.7,
 .least_cost = range.min};
   d.linearised.cost = cost_dense(h, aim, n, m);
   if (p->entropy > 0) {

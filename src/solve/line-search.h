@@ -13,6 +13,7 @@ typedef struct {
   double descent; // The slope at 0 is at most minus this
   double noise;   // A slope or a gain below this means nothing
   bool steep_end; // The slope may rise without bound just before 1
+  bool may_rise;  // From the very start: then `descent` only gives the scale of the slopes
 } line;
 
 typedef struct {

@@ -207,3 +207,25 @@ double objective_linearise(host *h, objective *o, bool entropy_too) {
             &(column_job){.o = o, .entropy_too = entropy_too});
   return intercept;
 }
+
+static void average_column(void *context, int j, int thread) {
+  (void)thread;
+  const column_job *job = context;
+  const size_t n = (size_t)job->o->problem->cost->n;
+  double *newest = job->o->aim + j * n, *mean = job->o->mean_cost + j * n;
+  if (job->t < 1) {
+    simd->blend((int)n, 1 - job->t, mean, newest);
+  }
+  memcpy(mean, newest, n * sizeof(double));
+}
+
+double objective_average(host *h, objective *o, double intercept, double share) {
+  const cost *c = o->problem->cost;
+  if (o->mean_cost == NULL) {
+    o->mean_cost = NEW(h, double, (size_t)c->n * c->m);
+    share = 1;
+  }
+  parallel_each(h, c->m, 3.0 * c->n, average_column, &(column_job){.o = o, .t = share});
+  o->mean_intercept += share * (intercept - o->mean_intercept);
+  return o->mean_intercept;
+}

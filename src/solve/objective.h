@@ -20,6 +20,7 @@ typedef struct {
   curve_point *column_curves; // The entropy of each column, at the step `curves_at`
   double curves_at;
   bool has_plan;
+  double *mean_cost, mean_intercept; // Of the linearisations; null until it is needed
 } objective;
 
 void sparse_plan_write(host *h, const problem *p, sparse_plan entries, double *matrix);
@@ -34,5 +35,8 @@ void objective_move(host *h, objective *o, double t);
 // Overwrites `o->aim` with the cost plus the penalty's gradient, and with `entropy_too` the
 // entropy's. Returns what must be added to a plan's cost under it, to give the linearised terms.
 double objective_linearise(host *h, objective *o, bool entropy_too);
+// Mixes the linearisation just made, with this `share`, into the earlier ones, and leaves the mean
+// in its place. Takes and returns an intercept.
+double objective_average(host *h, objective *o, double intercept, double share);
 
 #endif
