@@ -18,8 +18,8 @@ describe <- function(x) {
 
 check_number <- function(x, arg, call, min = -Inf, max = Inf, above = -Inf, whole = FALSE,
                          infinite = FALSE) {
-  valid <- is.numeric(x) && length(x) == 1L &&
-    isTRUE(x >= min & x <= max & x > above & (infinite | is.finite(x)) & (!whole | x == round(x)))
+  valid <- is.numeric(x) && length(x) == 1L && !is.na(x) &&
+    all(x >= min, x <= max, x > above, infinite | is.finite(x), !whole | x == round(x))
   if (!valid) {
     wanted <- paste0(
       if (whole) "a whole number" else "a number",

@@ -28,7 +28,8 @@ looks_like_classes <- function(labels) {
 
 as_classes <- function(labels) {
   if (is.factor(labels)) {
-    return(factor(labels, levels(labels)[!is.na(levels(labels))], ordered = FALSE))
+    named <- which(!is.na(levels(labels)))
+    return(factor_from_codes(match(as.integer(labels), named), levels(labels)[named]))
   }
   factor(labels, sort(unique(labels), method = "radix"))
 }
@@ -46,18 +47,22 @@ check_labels <- function(labels, count, outcome, arg, call) {
   if (classes) as_classes(labels) else as.double(labels)
 }
 
+# NA for a class whose name is not a number.
+level_numbers <- function(labels) suppressWarnings(as.double(levels(labels)))
+
 # The label's column would let the cost see the answer in the source, and nothing in the target.
 check_labels_apart <- function(labels, x, schema, call) {
   known <- which(!is.na(labels))
-  if (ncol(x) == 1L || length(known) < 6L || length(unique(labels[known])) == 1L) {
+  codes <- as.double(labels)[known]
+  if (ncol(x) == 1L || length(known) < 6L || all(codes == codes[1L])) {
     return(invisible())
   }
-  forms <- list(as.double(labels))
-  if (is.factor(labels)) forms[[2L]] <- suppressWarnings(as.double(levels(labels)))[labels]
-  found <- unlist(lapply(forms, function(form) {
-    alike <- which(x[known[1L], seq_len(measured_count(schema))] == form[known[1L]])
-    alike[colSums(x[known, alike, drop = FALSE] != form[known]) %in% 0]
-  }))
+  first_row <- x[known[1L], seq_len(measured_count(schema))]
+  copies_of <- function(values) {
+    alike <- which(first_row == values[1L])
+    if (length(alike) > 0L) alike[colSums(x[known, alike, drop = FALSE] != values) %in% 0]
+  }
+  found <- c(copies_of(codes), if (is.factor(labels)) copies_of(level_numbers(labels)[codes]))
   found <- colnames(x)[found] %||% found
   for (term in if (is.factor(labels)) schema$terms) {
     place <- match(as.character(labels[known]), term$levels)
@@ -101,7 +106,7 @@ check_target_labels <- function(known, labels, count, call) {
   }
   # Numbers are named alike whether they are stored as integers or as doubles.
   codes <- if (is.numeric(known)) {
-    match(known, suppressWarnings(as.double(levels(labels))), incomparables = NA)
+    match(known, level_numbers(labels), incomparables = NA)
   } else {
     match(as.character(known), levels(labels))
   }
@@ -115,4 +120,7 @@ check_target_labels <- function(known, labels, count, call) {
   factor_from_codes(codes, levels(labels))
 }
 
-factor_from_codes <- function(codes, levels) structure(codes, levels = levels, class = "factor")
+factor_from_codes <- function(codes, levels) {
+  attributes(codes) <- list(levels = levels, class = "factor")
+  codes
+}

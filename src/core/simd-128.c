@@ -23,6 +23,16 @@ INLINE unsigned lanes_below(vec a, vec b) {
   return (unsigned)((below[0] & 1U) | (below[1] & 2U));
 }
 
+INLINE vec load_some(const double *from, int count, double filler) {
+  return (vec){count > 0 ? from[0] : filler, filler};
+}
+
+INLINE void store_some(double *to, int count, vec a) {
+  if (count > 0) {
+    to[0] = a[0];
+  }
+}
+
 INLINE vec vec_sqrt(vec a) {
   return (vec){sqrt(a[0]), sqrt(a[1])};
 }

@@ -23,27 +23,20 @@ INLINE void store(double *to, vec a) {
   memcpy(to, &a, sizeof a);
 }
 
+// The first `count` lanes, which are fewer than all and may be fewer than none.
+INLINE vec load_some(const double *from, int count, double filler);
+INLINE void store_some(double *to, int count, vec a);
+
 // The entries from[i], from[i + 1], ... of an array of n, and `filler` past its end.
 INLINE vec load_within(const double *from, int i, int n, double filler) {
-  if (__builtin_expect(i + WIDTH <= n, 1)) {
-    return load(from + i);
-  }
-  double lanes[WIDTH];
-  UNROLLED for (int lane = 0; lane < WIDTH; lane++) {
-    lanes[lane] = i + lane < n ? from[i + lane] : filler;
-  }
-  return load(lanes);
+  return __builtin_expect(i + WIDTH <= n, 1) ? load(from + i) : load_some(from + i, n - i, filler);
 }
 
 INLINE void store_within(double *to, int i, int n, vec a) {
   if (__builtin_expect(i + WIDTH <= n, 1)) {
     store(to + i, a);
-    return;
-  }
-  double lanes[WIDTH];
-  store(lanes, a);
-  for (int lane = 0; i + lane < n; lane++) {
-    to[i + lane] = lanes[lane];
+  } else {
+    store_some(to + i, n - i, a);
   }
 }
 

@@ -15,6 +15,7 @@ typedef struct {
   packed_points gradient_rows, gradient_columns; // The gradient is twice their products
   double *z, *pull, *aimed_z, *aimed_pull; // pull = A z
   double aimed_offset, aimed_product;      // <offset, aimed_pull>, and the same for the z of a b'
+  double *stretch_sums;
   sparse_plan entries;
 } side;
 
@@ -34,12 +35,37 @@ static int stretch_length(const side *s, size_t at) {
   return (int)lesser(STRETCH, (double)(side_size(s) - at));
 }
 
-static double inner(const side *s, const double *a, const double *b) {
-  double sum = 0;
-  for (size_t at = 0; at < side_size(s); at += STRETCH) {
-    sum += simd->dot(stretch_length(s, at), a + at, b + at);
-  }
-  return sum;
+static int stretch_count(const side *s) {
+  return (int)((side_size(s) + STRETCH - 1) / STRETCH);
+}
+
+typedef struct {
+  const side *side;
+  const double *x;
+  double *y, t;
+} stretch_job;
+
+static void multiply_stretch(void *context, int stretch, int thread) {
+  (void)thread;
+  const stretch_job *job = context;
+  const size_t at = (size_t)stretch * STRETCH;
+  job->side->stretch_sums[stretch] = simd->dot(stretch_length(job->side, at), job->x + at, job->y + at);
+}
+
+static double inner(host *h, const side *s, const double *x, double *y) {
+  parallel_each(h, stretch_count(s), STRETCH, multiply_stretch, &(stretch_job){s, x, y, 0});
+  return sum_of(s->stretch_sums, stretch_count(s));
+}
+
+static void blend_stretch(void *context, int stretch, int thread) {
+  (void)thread;
+  const stretch_job *job = context;
+  const size_t at = (size_t)stretch * STRETCH;
+  simd->blend(stretch_length(job->side, at), job->t, job->x + at, job->y + at);
+}
+
+static void blend(host *h, const side *s, double t, const double *x, double *y) {
+  parallel_each(h, stretch_count(s), STRETCH, blend_stretch, &(stretch_job){s, x, y, t});
 }
 
 static size_t own_place(const side *s, arc a) {
@@ -82,7 +108,7 @@ static void aim_side(host *h, side *s, int n, const segment *line) {
     simd->axpy(stretch_length(s, at), -1, offset + at, s->aimed_z + at);
   }
   s->given.apply(h, s->given.context, s->aimed_z, dim, s->aimed_pull);
-  s->aimed_offset = offset == NULL ? 0 : inner(s, offset, s->aimed_pull);
+  s->aimed_offset = offset == NULL ? 0 : inner(h, s, offset, s->aimed_pull);
   s->aimed_product = 0;
   for (size_t k = 0; line->to == NULL && k < (size_t)s->count; k++) {
     s->aimed_product += s->weights[k] * simd->dot(dim, s->onto_mean, s->aimed_pull + k * dim);
@@ -102,8 +128,8 @@ static void aim(host *h, penalty *base, const segment *line) {
   self->from_to = self->to_to = 0;
   for (side *s = self->side; s < self->side + self->sides; s++) {
     aim_side(h, s, self->n, line);
-    self->from_to += inner(s, s->z, s->aimed_pull);
-    self->to_to += inner(s, s->aimed_z, s->aimed_pull);
+    self->from_to += inner(h, s, s->z, s->aimed_pull);
+    self->to_to += inner(h, s, s->aimed_z, s->aimed_pull);
   }
 }
 
@@ -119,10 +145,8 @@ static void move(host *h, penalty *base, double t) {
   quadratic *self = (quadratic *)base;
   self->from_from = along(h, base, NULL, t).value;
   for (side *s = self->side; s < self->side + self->sides; s++) {
-    for (size_t at = 0; at < side_size(s); at += STRETCH) {
-      simd->blend(stretch_length(s, at), t, s->aimed_z + at, s->z + at);
-      simd->blend(stretch_length(s, at), t, s->aimed_pull + at, s->pull + at);
-    }
+    blend(h, s, t, s->aimed_z, s->z);
+    blend(h, s, t, s->aimed_pull, s->pull);
   }
 }
 
@@ -133,7 +157,7 @@ static double linearise(host *h, penalty *base, const double *plan) {
   for (side *s = self->side; s < self->side + self->sides; s++) {
     points_refresh(h, s->of_source ? &s->gradient_rows : &s->gradient_columns,
                    matrix_columns(s->pull, s->given.dim, s->count));
-    intercept -= s->given.offset == NULL ? 0 : 2 * inner(s, s->given.offset, s->pull);
+    intercept -= s->given.offset == NULL ? 0 : 2 * inner(h, s, s->given.offset, s->pull);
   }
   return intercept;
 }
@@ -191,6 +215,7 @@ static void add_side(host *h, quadratic *self, const problem *p, quadratic_side 
              .pull = ZEROS(h, double, size),
              .aimed_z = NEW(h, double, size),
              .aimed_pull = NEW(h, double, size)};
+  s->stretch_sums = NEW(h, double, stretch_count(s));
   s->gradient_rows = points_pack(h, matrix_columns(of_source ? s->pull : s->onto, given.dim, self->n));
   s->gradient_columns =
       points_in_place(h, matrix_columns(of_source ? s->onto : s->pull, given.dim, p->cost->m));
