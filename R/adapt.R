@@ -154,8 +154,7 @@ adapt_pair <- function(pair, method, settings, call) {
     fit$shares <- fit$shares %||% class_shares(pair$labels, pair$a)
   }
   fit$forces_shares <- fit$forces_shares && !shares_set
-  if (isTRUE(method$cost_free)) settings$cost_scale <- NULL
-  fit$settings <- Filter(rlang::is_scalar_atomic, settings)
+  fit$settings <- settings_in_use(method, settings, fit$model)
   fit
 }
 

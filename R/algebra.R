@@ -66,15 +66,14 @@ leading_axes <- function(blocks, count, steps) {
   axes <- rep_len(sin(seq_len(width + 1L)^2), width * count)
   dim(axes) <- c(width, count)
   for (step in seq_len(steps)) {
-    axes <- orthonormal(
-      Reduce(`+`, lapply(blocks, function(x) multiply(x, multiply(x, axes), TRUE)))
-    )
+    images <- lapply(blocks, function(x) multiply(x, multiply(x, axes), cross = TRUE))
+    axes <- orthonormal(Reduce(`+`, images))
   }
   axes
 }
 
 # Row r of the `count` results averages the rows of `values` that the entries (r, column, mass)
-# name.
+# name. It is NaN if there are none.
 sparse_means <- function(row, column, mass, values, count) {
   .Call(
     ffi_sparse_means, list(row = row, column = column, mass = mass, values = values, count = count),

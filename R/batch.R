@@ -17,9 +17,9 @@ read_batch <- function(batch, data, arg, call) {
 fit_batches <- function(domains, method, settings, call) {
   batch <- domains$batch
   jobs <- Map(function(name, rows) {
-    if (all(domains$b[rows] == 0)) fail(
-      "{.arg target_weights} is zero in batch {some(name)}.", call
-    )
+    if (all(domains$b[rows] == 0)) {
+      fail("{.arg target_weights} is zero in batch {some(name)}.", call)
+    }
     known <- domains$target_labels[rows]
     list(
       name = name, y = domains$y[rows, , drop = FALSE], b = normalise(domains$b[rows]),
@@ -38,7 +38,8 @@ fit_batches <- function(domains, method, settings, call) {
   common <- c("version", "method", "title", "schema", "labels", "source_places", "forces_shares")
   structure(
     c(unclass(fits[[1L]])[intersect(common, names(fits[[1L]]))], list(
-      settings = Filter(rlang::is_scalar_atomic, settings), batches = fits, batch = batch,
+      settings = settings_in_use(method, settings, fits[[1L]]$model),
+      batches = fits, batch = batch,
       batch_column = domains$batch_column, target_places = domains$target_places, shares = shares,
       plan = lapply(fits, `[[`, "plan")
     )),

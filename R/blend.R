@@ -68,17 +68,17 @@ ot_blend <- function(source, target, mask, offset = c(0, 0), method = "linear_ma
     source = with_colours(source, colours), target = target, mask = mask, colours = colours,
     offset = as.integer(offset), clip = TRUE
   )
-  if (method$name != "none" && any(mask)) job <- c(
-    job, gradient_map(job, method, settings, samples, call)
-  )
-  blended <- if (covers_target(job)) blend_everything(job) else .Call(
-    ffi_blend, job, progress_bar("Blending")
-  )
+  if (method$name != "none" && any(mask)) {
+    job <- c(job, gradient_map(job, method, settings, samples, call))
+  }
+  blended <- if (covers_target(job)) blend_everything(job) else solve_poisson(job)
   attributes(blended) <- list(
     dim = dim(target), class = c("ot_image", class(array(0, 1 + 0 * dim(target))))
   )
   blended
 }
+
+solve_poisson <- function(job) .Call(ffi_blend, job, progress_bar("Blending"))
 
 gradients_at <- function(picture, pixels, colours) {
   .Call(ffi_gradients, list(picture = picture, pixels = pixels, colours = colours), NULL)
@@ -87,12 +87,8 @@ gradients_at <- function(picture, pixels, colours) {
 # An affine map is applied by the solver as it goes. Any other is applied here, near the mask.
 gradient_map <- function(job, method, settings, samples, call) {
   sampled <- function(picture, pixels) {
-    chosen <- with_seed(
-      1L,
-      sample.int(
-        length(pixels), min(samples, length(pixels)), useHash = length(pixels) > 2 * samples
-      )
-    )
+    count <- min(samples, length(pixels))
+    chosen <- with_seed(1L, sample.int(length(pixels), count, useHash = length(pixels) > 2 * count))
     gradients_at(picture, pixels[chosen], job$colours)
   }
   x <- sampled(job$source, which(job$mask))
@@ -127,9 +123,7 @@ blend_everything <- function(job) {
   middle <- vapply(under_target(job), function(span) span[ceiling(length(span) / 2)], integer(1L))
   job$mask[middle[1L], middle[2L]] <- FALSE
   job$clip <- FALSE
-  blended <- matrix(
-    .Call(ffi_blend, job, progress_bar("Blending")), ncol = channel_count(job$target)
-  )
+  blended <- matrix(solve_poisson(job), ncol = channel_count(job$target))
   drift <- colMeans(blended - matrix(job$target, ncol = ncol(blended)))
   pmin(pmax(shift_columns(blended, -drift), 0), 1)
 }

@@ -77,6 +77,7 @@ choose_classifier <- function(rows, labels, weights) {
     c(classifier_choices, list(by_direction = c(if (is_wide(rows)) TRUE, FALSE)))
   )
   spaces <- split(seq_len(nrow(choices)), choices[c("shrinkage", "by_direction")])
+  place <- Map(match, choices[names(classifier_choices)], classifier_choices)
   folds <- dealt_folds(rows, labels, 4L)
   loss <- numeric(nrow(choices))
   predicted <- matrix(as.integer(labels), nrow(rows), nrow(choices))
@@ -88,16 +89,11 @@ choose_classifier <- function(rows, labels, weights) {
         rows[!out, , drop = FALSE], labels[!out], weights[!out], choices[members[1L], ]
       )
       evidence <- classifier_evidence(core, rows[out, , drop = FALSE])
-      parts <- list(
-        lapply(classifier_choices$temperature, linear_part, core = core, evidence = evidence),
-        lapply(classifier_choices$sharpness, vote_part, core = core, evidence = evidence)
-      )
+      linear <- lapply(classifier_choices$temperature, linear_part, core = core, evidence = evidence)
+      votes <- lapply(classifier_choices$sharpness, vote_part, core = core, evidence = evidence)
       for (k in members) {
         share <- choices$vote_share[k]
-        prob <- (1 - share) * parts[[1L]][[match(
-          choices$temperature[k], classifier_choices$temperature
-        )]] +
-          share * parts[[2L]][[match(choices$sharpness[k], classifier_choices$sharpness)]]
+        prob <- (1 - share) * linear[[place$temperature[k]]] + share * votes[[place$sharpness[k]]]
         predicted[out, k] <- max.col(prob, "first")
         wrong <- predicted[out, k] != as.integer(labels[out])
         loss[k] <- loss[k] + sum(weights[out] * (wrong + rowSums((prob - truth)^2) / 2))
@@ -119,48 +115,6 @@ classify <- function(classifier, rows) {
   choice <- classifier$choice
   (1 - choice$vote_share) * linear_part(classifier, evidence, choice$temperature) +
     choice$vote_share * vote_part(classifier, evidence, choice$sharpness) + 1e-12
-}
-
-reweight_classes <- function(prob, ratio) {
-  prob <- prob * by_column(ratio, prob)
-  prob / rowSums(prob)
-}
-
-# How much likelier each class is in the target than in the source.
-share_ratio <- function(prob, task, confusion, cautious) {
-  if (is.null(task$target_shares)) {
-    return(unmixed_shares(prob, task, confusion, cautious) / task$shares)
-  }
-  ratio <- rep(1, ncol(prob))
-  for (step in 1:50) {
-    reached <- column_moments(reweight_classes(prob, ratio), task$b)$mean
-    ratio <- ratio * (task$target_shares + 1e-15) / reached
-    ratio <- pmax(ratio / max(ratio), 1e-30)
-  }
-  ratio
-}
-
-# The shares that best explain how often each class is predicted, given the cross-validated
-# confusion between classes (Lipton et al. 2018). Unlike a reweighting of the probabilities
-# themselves, this does not need them to be calibrated. Imaginary rows steady it, the more so the
-# more errors there are.
-unmixed_shares <- function(prob, task, confusion, cautious) {
-  called <- class_totals(factor_from_codes(max.col(prob, "first"), levels(task$labels)), task$b)
-  errors <- 1 - sum(task$shares * diag(confusion))
-  imaginary <- (1 + 50 * errors^2) * 2 * ncol(prob) * sum(task$b^2)
-  shares <- task$shares
-  for (step in 1:30) {
-    explained <- shares * drop(confusion %*% (called / drop(shares %*% confusion)))
-    shares <- (explained + imaginary * task$shares) / (1 + imaginary)
-  }
-  if (!cautious) {
-    return(shares)
-  }
-  # Only a departure well beyond the chance variation of both samples is believed.
-  expected <- drop(task$shares %*% confusion)
-  chance <- (length(shares) - 1) * (sum(task$a^2) + sum(task$b^2))
-  belief <- max(0, 1 - 2 * chance / (sum((called - expected)^2 / expected) + 1e-300))
-  task$shares + belief * (shares - task$shares)
 }
 
 #' @export

@@ -5,9 +5,9 @@ read_domains <- function(inputs, options, call) {
   source <- as_table(inputs$source, "source", call)
   formula <- inputs$formula
   terms <- NULL
-  batch_column <- if (rlang::is_string(options$batch)) intersect(
-    options$batch, colnames(inputs$target)
-  )
+  batch_column <- if (rlang::is_string(options$batch)) {
+    intersect(options$batch, colnames(inputs$target))
+  }
   predictors <- setdiff(colnames(source), batch_column)
   if (any(batch_column %in% colnames(source))) terms <- list(columns = predictors)
   if (!is.null(formula)) {
@@ -40,9 +40,8 @@ read_domains <- function(inputs, options, call) {
   }
   if (!is.null(options$batch)) {
     batch <- read_batch(options$batch, target, "target", call)[target_rows]
-    if (anyNA(batch)) fail(
-      "{.arg batch} is missing in row {some(target_rows[is.na(batch)])}.", call
-    )
+    absent <- target_rows[is.na(batch)]
+    if (length(absent) > 0L) fail("{.arg batch} is missing in row {some(absent)}.", call)
     domains[c("batch", "batch_column")] <- list(droplevels(batch), batch_column)
   }
   domains$target_shares <- check_target_shares(
@@ -64,12 +63,6 @@ read_labels <- function(inputs, response, source, outcome, call) {
     response, as_frame(source), colnames(source), environment(inputs$formula), "source", call
   )
   check_labels(labels, nrow(source), outcome, deparse1(response), call)
-}
-
-take_rows <- function(x, rows) {
-  if (length(rows) < nrow(x)) x <- x[rows, , drop = FALSE]
-  if (!is.null(dimnames(x))) dimnames(x) <- NULL
-  x
 }
 
 usable_rows <- function(x, na_action, arg, call) {

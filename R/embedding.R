@@ -49,12 +49,6 @@ project <- function(rows, axes) if (is.null(axes)) rows else multiply(rows, axes
 
 unit_rows <- function(rows, offset = 0) .Call(ffi_unit_rows, list(x = rows, offset = offset), NULL)
 
-# For the result of nearest(): weights that fall as this `power` of the distance, from 1 at the
-# nearest. A neighbour at distance zero takes all the weight.
-neighbour_weights <- function(found, power) {
-  ((found$cost[, 1L] + 1e-24) / (found$cost + 1e-24))^(power / 2)
-}
-
 # Weighted class means, and the covariance within classes, over blocks of rows. Each block's
 # membership has a column for each class.
 class_moments <- function(blocks, memberships) {

@@ -4,16 +4,6 @@ graph_edges <- function(graph, points, k, arg, call) {
   if (is.null(graph)) neighbour_edges(points, k) else matrix_edges(graph, nrow(points), arg, call)
 }
 
-# The `k` nearest other rows of each row. Among equal rows, a row need not find itself first.
-own_neighbours <- function(points, k) {
-  count <- nrow(points)
-  k <- as.integer(min(k, count - 1L))
-  found <- t(nearest(points, points, k = k + 1L)$index)
-  itself <- found == col(found)
-  itself[k + 1L, colSums(itself) == 0] <- TRUE
-  matrix(found[!itself], count, k, byrow = TRUE)
-}
-
 neighbour_edges <- function(points, k) {
   neighbours <- own_neighbours(points, k)
   from <- pmin(c(row(neighbours)), c(neighbours))

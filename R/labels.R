@@ -21,9 +21,8 @@ looks_like_classes <- function(labels) {
   values <- unique(labels[!is.na(labels)])
   count <- length(values)
   numbered <- min(values) %in% -1:1 && max(values) <= 1.25 * count
-  is_whole(values) && (
-    count <= 3L || (count <= sum(!is.na(labels)) / 2 && (count <= 20L || numbered))
-  )
+  recurring <- count <= sum(!is.na(labels)) / 2
+  is_whole(values) && (count <= 3L || (recurring && (count <= 20L || numbered)))
 }
 
 as_classes <- function(labels) {

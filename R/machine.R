@@ -27,39 +27,14 @@ ot_threads <- function(n = NULL) {
   invisible(before)
 }
 
-# `level` forces a vector width: 1 is the baseline, and `$levels` the widest.
-machine <- function(threads = NULL, level = NULL) {
-  .Call(ffi_machine, list(threads = threads, level = level), NULL)
+# For tests, `level` forces a vector width, from 1 for the baseline to `$levels` for the widest, and
+# `fail_in` makes that allocation of working memory fail, counting from now.
+machine <- function(threads = NULL, level = NULL, fail_in = NULL) {
+  .Call(ffi_machine, list(threads = threads, level = level, fail_in = fail_in), NULL)
 }
 
 # R CMD check allows two cores, and sets these variables for examples, tests and vignettes.
 default_threads <- function() {
   limited <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false")
   if (limited || nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) 2L else 1024L
-}
-
-memory_budget <- function(call = NULL) {
-  chosen <- getOption("otadapt.memory_budget")
-  if (!is.null(chosen)) {
-    return(check_number(chosen, "otadapt.memory_budget", call, above = 0, infinite = TRUE))
-  }
-  limit <- machine()$memory
-  if (limit > 0) limit / 2 else 8e9
-}
-
-matrix_bytes <- function(n, m) 8 * n * m
-
-format_bytes <- function(bytes) {
-  format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
-}
-
-check_memory <- function(bytes, what, way_out, call) {
-  budget <- memory_budget(call)
-  if (bytes > budget) {
-    fail(c(
-      "{what} needs {format_bytes(bytes)} of memory, and the budget is {format_bytes(budget)}.",
-      i = way_out,
-      i = "Or raise the budget with {.code options(otadapt.memory_budget = )}, in bytes."
-    ), call, "memory")
-  }
 }

@@ -35,8 +35,7 @@
 #'   an [ot_plan], the `$plan` itself, and the parameters that were used.
 #'
 #'   `predict()` gives a numeric matrix of mapped rows, with `NA` for incomplete ones. `coef()`
-#'   gives
-#'   \eqn{L}, followed by a row for the bias if there is one.
+#'   gives \eqn{L}, followed by a row for the bias if there is one.
 #' @references Perrot, Courty, Flamary and Habrard (2016). Mapping estimation for discrete optimal
 #'   transport. *Advances in Neural Information Processing Systems* 29.
 #' @examples
@@ -53,9 +52,8 @@ ot_map <- function(x, y, kernel = c("linear", "rbf"), bias = TRUE, lambda_plan =
                    init = NULL, control = ot_control()) {
   call <- environment()
   check_dots_empty(..., call = call)
-  kernel <- if (missing(kernel)) "linear" else check_choice(
-    kernel, c("linear", "rbf"), "kernel", call
-  )
+  if (missing(kernel)) kernel <- "linear"
+  kernel <- check_choice(kernel, c("linear", "rbf"), "kernel", call)
   if (kernel == "linear" && !is.null(sigma)) {
     fail("{.arg sigma} has no effect unless {.arg kernel} is {.val rbf}.", call)
   }
@@ -180,11 +178,12 @@ in_units <- function(plan, factor) {
 
 # With more columns than rows, L stays in two thin factors.
 linear_mover <- function(found, x, centres, toward_identity) {
-  factors <- list(found$coefficients)
-  if (!found$primal) {
-    factors <- if (ncol(x) > nrow(x)) c(list(t(x)), factors) else list(
-      multiply(x, factors[[1L]], TRUE)
-    )
+  factors <- if (found$primal) {
+    list(found$coefficients)
+  } else if (ncol(x) > nrow(x)) {
+    list(t(x), found$coefficients)
+  } else {
+    list(multiply(x, found$coefficients, cross = TRUE))
   }
   affine_mover(centres$x, centres$y, as.double(toward_identity), factors)
 }

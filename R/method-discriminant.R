@@ -158,9 +158,8 @@ label_graph <- function(points, classes) {
 smooth_labels <- function(soft, graph) {
   smooth <- soft
   for (step in 1:10) {
-    smooth <- 0.8 * sparse_means(
-      graph$row, graph$column, graph$mass, smooth, nrow(soft)
-    ) + 0.2 * soft
+    neighbours <- sparse_means(graph$row, graph$column, graph$mass, smooth, nrow(soft))
+    smooth <- 0.8 * neighbours + 0.2 * soft
   }
   smooth
 }

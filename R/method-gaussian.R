@@ -34,12 +34,8 @@ gaussian_movers <- function(x, y, a, b, shrinkage) {
   }
   # A domain without spread gives no scale to match.
   if (!all(vapply(shapes, `[[`, numeric(1L), "floor") > 0)) {
-    return(
-      list(
-        target = shift_mover(means[[1L]], means[[2L]]),
-        source = shift_mover(means[[2L]], means[[1L]])
-      )
-    )
+    shift <- function(from, to) shift_mover(means[[from]], means[[to]])
+    return(list(target = shift(1L, 2L), source = shift(2L, 1L)))
   }
   list(target = one_way(1L, 2L), source = one_way(2L, 1L))
 }

@@ -84,9 +84,7 @@ print.ot_image <- function(x, ...) {
 plot.ot_image <- function(x, ...) {
   old <- graphics::par(mar = rep(0, 4L))
   on.exit(graphics::par(old))
-  planes <- if (colour_count(x) == 1L) c(
-    1L, 1L, 1L, if (has_alpha(x)) 2L
-  ) else seq_len(channel_count(x))
+  planes <- c(rep_len(seq_len(colour_count(x)), 3L), if (has_alpha(x)) channel_count(x))
   values <- array(x, c(dim(x)[1:2], channel_count(x)))
   graphics::plot(grDevices::as.raster(values[, , planes, drop = FALSE]), ...)
   invisible(x)

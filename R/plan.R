@@ -132,14 +132,3 @@ print.ot_plan <- function(x, ...) {
   ))
   invisible(x)
 }
-
-report_fields <- function(x) {
-  c(
-    Objective = sprintf("%s (gap %s)", format(x$objective, digits = 6L), signif(x$gap, 2L)),
-    Converged = sprintf("%s, after %.0f iterations", if (x$converged) "yes" else "NO", x$iterations)
-  )
-}
-
-print_fields <- function(title, fields) {
-  writeLines(c(title, paste(" ", format(paste0(names(fields), ":")), fields)))
-}

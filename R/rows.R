@@ -1,7 +1,6 @@
 # Choosing and comparing rows in ways that do not depend on their order.
 
-# A number for each row that depends on its values alone. It orders rows whatever order they came
-# in.
+# A number for each row that depends on its values alone. It can sort them whatever their order.
 row_keys <- function(x) {
   .Call(ffi_row_keys, list(x = x), NULL)
 }
@@ -56,4 +55,10 @@ dealt_folds <- function(x, classes, count, draw = 1L) {
   # Classes are ordered by their first row in that ranking, so that their names do not matter.
   group <- if (is.null(classes)) 0 * place else stats::ave(place, classes, FUN = min)
   order(order(group, sin(place^2 + 1000 * draw * place))) %% count + 1L
+}
+
+take_rows <- function(x, rows) {
+  if (length(rows) < nrow(x)) x <- x[rows, , drop = FALSE]
+  if (!is.null(dimnames(x))) dimnames(x) <- NULL
+  x
 }

@@ -1,4 +1,4 @@
-# Class shares, and the labelled problem from which they are estimated.
+# The target's class shares: given, imposed on the source, or estimated.
 
 check_target_shares <- function(shares, labels, weights, call) {
   if (is.null(shares)) {
@@ -28,72 +28,59 @@ share_weights <- function(labels, weights, shares) {
   normalise(weights * replace(factors, !is.finite(factors), 1))
 }
 
-most_task_rows <- 6000L
-
-# The labelled source and the target, without weightless rows or empty classes. The target is
-# thinned if it is large; `known` are its labels, where it has any.
-class_task <- function(pair) {
-  source <- labelled_rows(pair$x, pair$labels, pair$a)
-  labels <- droplevels(source$labels)
-  weights <- normalise(source$weights)
-  kept <- thin_classes(source$x, labels, weights, most_task_rows)
-  known <- factor(pair$target_labels %||% rep(NA, nrow(pair$y)), levels(labels))
-  target <- thin_classes(pair$y, class_codes(known), pair$b, most_task_rows)
-  shares <- pair$target_shares
-  list(
-    x = take_rows(source$x, kept$rows), labels = labels[kept$rows], a = kept$weights,
-    y = take_rows(pair$y, target$rows), known = known[target$rows], b = target$weights,
-    shares = class_shares(labels, weights),
-    target_shares = if (is.numeric(shares)) normalise(
-      shares[match(levels(labels), levels(pair$labels))]
-    ),
-    all_source = list(x = source$x, labels = labels, weights = weights),
-    levels = levels(pair$labels)
-  )
-}
-
-# `labelling` has the task's soft labels `prob`, and the `model` that gives them for any row.
-adapt_by_classes <- function(pair, labelling, task) {
-  shares <- task$target_shares %||% colSums(labelling$prob * task$b)
-  samples <- share_samples(task, labelling$prob, shares)
-  adaptation <- adapt_by_correction(pair, samples$source, samples$target)
-  model <- labelling$model
-  model$places <- match(levels(task$labels), task$levels)
-  model$levels <- task$levels
-  all_shares <- replace(
-    stats::setNames(numeric(length(task$levels)), task$levels), model$places, shares
-  )
-  thinned <- nrow(task$x) < nrow(task$all_source$x) || nrow(task$y) < sum(pair$b > 0)
-  adaptation$notes <- c(labelling$notes, adaptation$notes, if (thinned) sample_note(task))
-  adaptation[c("model", "shares", "plan")] <- list(model, all_shares, labelling$plan)
-  adaptation
-}
-
-# The two domains with the same class shares, so that what differs between them is the shift.
-share_samples <- function(task, prob, shares = colSums(prob * task$b)) {
-  weights <- share_weights(task$labels, task$a, shares + 1e-12)
-  list(
-    source = list(x = task$x, weights = weights, classes = task$labels),
-    target = list(x = task$y, weights = task$b, classes = max.col(prob, "first"))
-  )
-}
-
-# `prob` has a column for each class that the source has.
-from_class_probabilities <- function(prob, model, type) {
-  all <- matrix(0, nrow(prob), length(model$levels), dimnames = list(NULL, model$levels))
-  all[, model$places] <- prob
-  from_probabilities(all, type)
-}
-
 # Methods that know nothing of shares get a source that has been reweighted to the target's.
 with_target_shares <- function(pair, call) {
   shares <- pair$target_shares
-  if (is.character(shares)) {
-    task <- class_task(pair)
-    # Counting the likeliest classes gives a missing one no weight at all.
-    likeliest <- levels(task$labels)[max.col(label_automatically(task, call)$prob, "first")]
-    shares <- class_shares(factor(likeliest, task$levels), task$b)
-  }
+  if (is.character(shares)) shares <- pair$estimated_shares %||% estimate_shares(pair, call)
   pair$a <- share_weights(pair$labels, pair$a, shares)
   pair
+}
+
+# Counting the likeliest classes gives a missing one no weight at all.
+estimate_shares <- function(pair, call) {
+  task <- class_task(pair)
+  likeliest <- levels(task$labels)[max.col(label_automatically(task, call)$prob, "first")]
+  class_shares(factor(likeliest, task$levels), task$b)
+}
+
+reweight_classes <- function(prob, ratio) {
+  prob <- prob * by_column(ratio, prob)
+  prob / rowSums(prob)
+}
+
+# How much likelier each class is in the target than in the source.
+share_ratio <- function(prob, task, confusion, cautious) {
+  if (is.null(task$target_shares)) {
+    return(unmixed_shares(prob, task, confusion, cautious) / task$shares)
+  }
+  ratio <- rep(1, ncol(prob))
+  for (step in 1:50) {
+    reached <- column_moments(reweight_classes(prob, ratio), task$b)$mean
+    ratio <- ratio * (task$target_shares + 1e-15) / reached
+    ratio <- pmax(ratio / max(ratio), 1e-30)
+  }
+  ratio
+}
+
+# The shares that best explain how often each class is predicted, given the cross-validated
+# confusion between classes (Lipton et al. 2018). Unlike a reweighting of the probabilities
+# themselves, this does not need them to be calibrated. Imaginary rows steady it, the more so the
+# more errors there are.
+unmixed_shares <- function(prob, task, confusion, cautious) {
+  called <- class_totals(factor_from_codes(max.col(prob, "first"), levels(task$labels)), task$b)
+  errors <- 1 - sum(task$shares * diag(confusion))
+  imaginary <- (1 + 50 * errors^2) * 2 * ncol(prob) * sum(task$b^2)
+  shares <- task$shares
+  for (step in 1:30) {
+    explained <- shares * drop(confusion %*% (called / drop(shares %*% confusion)))
+    shares <- (explained + imaginary * task$shares) / (1 + imaginary)
+  }
+  if (!cautious) {
+    return(shares)
+  }
+  # Only a departure well beyond the chance variation of both samples is believed.
+  expected <- drop(task$shares %*% confusion)
+  chance <- (length(shares) - 1) * (sum(task$a^2) + sum(task$b^2))
+  belief <- max(0, 1 - 2 * chance / (sum((called - expected)^2 / expected) + 1e-300))
+  task$shares + belief * (shares - task$shares)
 }

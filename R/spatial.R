@@ -5,9 +5,6 @@ is_spatial <- function(cost) {
   inherits(cost, "ot_lazy_cost") && ncol(cost$x) <= 12L && prod(dim(cost)) > 1e6
 }
 
-# Exact transport on a line takes only a sort.
-is_on_line <- function(cost) inherits(cost, "ot_lazy_cost") && ncol(cost$x) == 1L
-
 spatial_order <- function(points) .Call(ffi_spatial_order, list(x = points), NULL)
 
 part_of_problem <- function(problem, rows, columns) {
@@ -35,13 +32,4 @@ renumbered <- function(values, rows, columns) {
     values
   }
   renumber(renumber(values, rows, "^(f|row_.*)$", "source"), columns, "^(g|column_.*)$", "target")
-}
-
-# The same problem with the heaviest of every eight columns, which takes the weight of all eight.
-with_fewer_columns <- function(problem) {
-  group <- (seq_along(problem$b) - 1L) %/% 8L
-  ranked <- order(group, -problem$b, sin(seq_along(group)^2))
-  coarse <- part_of_problem(problem, TRUE, ranked[!duplicated(group)])
-  coarse$b <- c(rowsum(problem$b, group))
-  coarse
 }

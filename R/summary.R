@@ -1,62 +1,3 @@
-#' @export
-print.ot_adapt <- function(x, ...) {
-  print_fields(sprintf("<ot_adapt> %s (\"%s\")", x$title, x$method), c(
-    Source = describe_rows(x$source_places),
-    Target = describe_rows(x$target_places),
-    Batches = if (!is.null(x$batches)) some(names(x$batches)),
-    Columns = describe_columns(x$schema),
-    Labels = describe_labels(x$labels),
-    Learner = x$model$name,
-    Settings = describe_settings(x$settings)
-  ))
-  forced <- x$forces_shares && is.factor(x$labels)
-  notes <- c(
-    x$notes, batch_notes(x$batches),
-    if (forced) "This method forces the source's class shares on the target."
-  )
-  writeLines(strwrap(notes, width = getOption("width") - 2L, indent = 2L, exdent = 2L))
-  invisible(x)
-}
-
-batch_notes <- function(fits, most = 3L) {
-  notes <- vapply(fits, function(fit) paste(fit$notes, collapse = " "), character(1L))
-  if (any(nzchar(notes))) {
-    c(
-      utils::head(paste0(names(fits), ": ", notes), most),
-      if (length(fits) > most) "`$batches` holds the other fits, which print their own notes."
-    )
-  }
-}
-
-describe_settings <- function(settings) {
-  paste(names(settings), "=", vapply(settings, format, character(1L), digits = 3L), collapse = ", ")
-}
-
-describe_rows <- function(places) {
-  left_out <- sum(is.na(places))
-  paste0(
-    cli::pluralize("{length(places) - left_out} row{?s}"),
-    if (left_out > 0L) sprintf(" (and %d incomplete, left out)", left_out)
-  )
-}
-
-describe_columns <- function(schema) {
-  if (schema$matrix && is.null(schema$numbers)) {
-    return(paste(length(schema$widths), "by position"))
-  }
-  some(predictor_names(schema), 12L)
-}
-
-describe_labels <- function(labels) {
-  if (is.null(labels)) {
-    return("none")
-  }
-  paste0(
-    if (is.factor(labels)) paste("classes", some(levels(labels), 8L)) else "a numeric outcome",
-    if (anyNA(labels)) sprintf(" (%d unlabelled)", sum(is.na(labels)))
-  )
-}
-
 #' Diagnostics of a fit
 #'
 #' Says what the adaptation did to the source, without using any target label. The source is
@@ -83,9 +24,9 @@ summary.ot_adapt <- function(object, ..., batch = NULL) {
   whole <- object
   object <- one_batch(whole, batch, call)
   weights <- object$a
-  if (is.factor(object$labels)) weights <- share_weights(
-    object$labels, weights, object$shares[1L, ]
-  )
+  if (is.factor(object$labels)) {
+    weights <- share_weights(object$labels, weights, object$shares[1L, ])
+  }
   distance <- function(x) sample_distance(x, weights, object$y, object$b, 1000L, call)
   structure(
     list(
@@ -109,9 +50,8 @@ unmoved_source <- function(fit) {
 #' @export
 print.summary.ot_adapt <- function(x, ...) {
   print(x$fit)
-  print_fields(paste(
-    "\nMoved source against", if (is.null(x$batch)) "target" else paste("batch", x$batch)
-  ), c(
+  target <- if (is.null(x$batch)) "target" else paste("batch", x$batch)
+  print_fields(paste("\nMoved source against", target), c(
     Distance = paste(signif(x$distance, 3L), names(x$distance), collapse = ", "),
     Spread = paste(signif(x$spread, 3L), "times the target's")
   ))

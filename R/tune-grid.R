@@ -12,16 +12,14 @@ tuned_methods <- function(names, grid, unspecified, call) {
 }
 
 is_by_method <- function(grid) {
-  is.list(grid) && !is.data.frame(grid) && length(grid) > 0L && all(
-    names(grid) %in% known_methods()
-  )
+  is_list <- is.list(grid) && !is.data.frame(grid) && length(grid) > 0L
+  is_list && all(names(grid) %in% known_methods())
 }
 
 # A list of rows, each a named list. The last name varies fastest.
 grid_rows <- function(grid, call) {
-  if (!is.list(grid) || (
-    length(grid) > 0L && !has_names(names(grid))
-  ) || any(lengths(grid) == 0L)) {
+  named <- length(grid) == 0L || has_names(names(grid))
+  if (!is.list(grid) || !named || any(lengths(grid) == 0L)) {
     fail("{.arg grid} must be a data frame, or a named list of values.", call)
   }
   if (prod(lengths(grid)) > 1e5 && !is.data.frame(grid)) {
@@ -97,9 +95,8 @@ make_folds <- function(folds, repeats, domains, call) {
   vapply(seq_len(repeats), function(draw) {
     dealt <- order(!usable, labels, stats::runif(length(labels)))
     rounds <- ceiling(length(labels) / folds)
-    hands <- if (is.factor(labels)) rep(
-      sample.int(folds), rounds
-    ) else replicate(rounds, sample.int(folds))
+    deal <- function() sample.int(folds)
+    hands <- if (is.factor(labels)) rep(deal(), rounds) else replicate(rounds, deal())
     hands[order(dealt)]
   }, integer(length(labels)))
 }

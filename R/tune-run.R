@@ -66,3 +66,5 @@ is_time_limit <- function(error) {
   limits <- paste("reached", c("elapsed", "CPU", "session elapsed", "session CPU"), "time limit")
   conditionMessage(error) %in% gettext(limits, domain = "R")
 }
+
+outcome_columns <- c("score", "distance", "converged", "error")

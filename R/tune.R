@@ -9,8 +9,8 @@
 #'
 #' @section The choice:
 #' The best score wins. Exact ties go to the candidate whose held-out rows end closest to the
-#' target, and then to the earlier one. A candidate that fails scores `-Inf`, and the search goes
-#' on.
+#' target, and then to the earlier one. A candidate that fails scores `-Inf`, and the search
+#' goes on.
 #'
 #' Method `"none"` is always a candidate, but circular validation flatters it: labels that are
 #' consistently wrong still come back right. So scores within `tolerance` of its own count as tied
@@ -91,9 +91,9 @@ check_score <- function(score, domains, call) {
   score <- check_choice(
     score %||% if (labelled) "target" else "circular", c("circular", "target"), "score", call
   )
-  if (score == "target" && !labelled) fail(
-    "Scoring on the target needs {.arg target_labels}.", call
-  )
+  if (score == "target" && !labelled) {
+    fail("Scoring on the target needs {.arg target_labels}.", call)
+  }
   score
 }
 
@@ -108,48 +108,4 @@ choose_best <- function(results, tolerance, call) {
   beats_none <- tried & (lead > tolerance | (lead >= -tolerance & results$distance < none$distance))
   field <- which(if (any(beats_none, na.rm = TRUE)) beats_none else !tried)
   field[order(-round(results$score[field], 10L), signif(results$distance[field], 8L))[1L]]
-}
-
-#' @export
-predict.ot_tune <- function(object, ...) stats::predict(object$fit, ...)
-
-#' @export
-summary.ot_tune <- function(object, ...) summary(object$fit, ...)
-
-#' @export
-tidy.ot_tune <- function(x, ...) {
-  check_dots_empty(..., call = environment())
-  x$results
-}
-
-outcome_columns <- c("score", "distance", "converged", "error")
-
-#' @export
-print.ot_tune <- function(x, ...) {
-  results <- x$results
-  how <- if (x$score == "target") "on labelled target rows" else "by circular validation"
-  writeLines(sprintf("<ot_tune> %d candidates, scored %s", nrow(results), how))
-  best <- match(rownames(x$best), rownames(results))
-  shown <- unique(c(best, utils::head(order(-results$score), 5L), match("none", results$method)))
-  table <- results[shown, setdiff(names(results), c("converged", "error"))]
-  print(cbind(` ` = ifelse(shown == best, "best", ""), table), digits = 3L, row.names = FALSE)
-  failed <- sum(!is.na(results$error))
-  if (failed > 0L) writeLines(sprintf("%d failed; `$results$error` says why.", failed))
-  invisible(x)
-}
-
-#' @export
-plot.ot_tune <- function(x, ...) {
-  results <- x$results[is.finite(x$results$score), ]
-  method <- factor(results$method, unique(results$method))
-  colours <- safe_colours(nlevels(method))
-  symbols <- rep_len(c(15L, 16L, 17L, 18L), nlevels(method))
-  axes <- c(
-    "Distance to the target", if (x$score == "target") "Score on the target" else "Circular score"
-  )
-  empty_panel(results[c("distance", "score")], axes, "Candidates, with the best ringed", ...)
-  graphics::points(results$distance, results$score, col = colours[method], pch = symbols[method])
-  graphics::points(x$best$distance, x$best$score, cex = 2.5)
-  graphics::legend("bottomleft", levels(method), col = colours, pch = symbols, bty = "n")
-  invisible(x)
 }

@@ -64,8 +64,7 @@ An \code{ot_map}. It has the \verb{$objective}, \verb{$gap}, \verb{$converged}, 
 an \link{ot_plan}, the \verb{$plan} itself, and the parameters that were used.
 
 \code{predict()} gives a numeric matrix of mapped rows, with \code{NA} for incomplete ones. \code{coef()}
-gives
-\eqn{L}, followed by a row for the bias if there is one.
+gives \eqn{L}, followed by a row for the bias if there is one.
 }
 \description{
 Learns a plan \eqn{P} together with a map \eqn{T} that follows it, and that moves any new row

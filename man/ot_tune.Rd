@@ -63,8 +63,8 @@ Call it as \code{ot_tune(source, target, labels)} or as \code{ot_tune(formula, s
 \section{The choice}{
 
 The best score wins. Exact ties go to the candidate whose held-out rows end closest to the
-target, and then to the earlier one. A candidate that fails scores \code{-Inf}, and the search goes
-on.
+target, and then to the earlier one. A candidate that fails scores \code{-Inf}, and the search
+goes on.
 
 Method \code{"none"} is always a candidate, but circular validation flatters it: labels that are
 consistently wrong still come back right. So scores within \code{tolerance} of its own count as tied

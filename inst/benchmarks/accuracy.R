@@ -98,6 +98,6 @@ no_harm <- function(skew) {
 }
 
 if (length(chosen) == 0 || "suite" %in% chosen) record(suite(), "accuracy")
-if (length(chosen) == 0 || "no-harm" %in% chosen) record(
-  rbind(no_harm(FALSE), no_harm(TRUE)), "no-harm"
-)
+if (length(chosen) == 0 || "no-harm" %in% chosen) {
+  record(rbind(no_harm(FALSE), no_harm(TRUE)), "no-harm")
+}

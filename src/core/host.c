@@ -18,6 +18,8 @@ struct scratch_block {
   scratch_block *previous;
 };
 
+scratch_ledger scratch_totals;
+
 void prefer_huge_pages(void *start, size_t bytes) {
 #ifdef MADV_HUGEPAGE
   const size_t skip = (HUGE_PAGE_BYTES - (uintptr_t)start % HUGE_PAGE_BYTES) % HUGE_PAGE_BYTES;
@@ -44,7 +46,7 @@ void *scratch_alloc(host *h, size_t count, size_t size) {
   const double wanted = (double)count * (double)size;
   const size_t alignment = wanted >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : VECTOR_BYTES;
   scratch_block *block = NULL;
-  if (wanted < (double)PTRDIFF_MAX / 2) {
+  if (--scratch_totals.fail_in != 0 && wanted < (double)PTRDIFF_MAX / 2) {
     block = malloc(sizeof(scratch_block) + alignment + count * size + VECTOR_BYTES);
   }
   if (block == NULL) {
@@ -55,6 +57,7 @@ void *scratch_alloc(host *h, size_t count, size_t size) {
     h->fail(h, message);
     __builtin_unreachable();
   }
+  scratch_totals.blocks++;
   block->previous = h->scratch;
   h->scratch = block;
   char *start = (char *)(block + 1);
@@ -84,6 +87,7 @@ void scratch_release(host *h, const scratch_block *mark) {
   while (h->scratch != mark) {
     scratch_block *block = h->scratch;
     h->scratch = block->previous;
+    scratch_totals.blocks--;
     free(block);
   }
 }

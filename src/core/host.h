@@ -28,6 +28,14 @@ double *scratch_filled(host *h, size_t count, double value);
 // Frees all that was allocated since `h->scratch` was `mark`.
 void scratch_release(host *h, const scratch_block *mark);
 
+// Lets tests see a leak, and make an allocation fail.
+typedef struct {
+  int64_t blocks;  // Those not yet freed
+  int64_t fail_in; // Falls by one with each allocation, which fails if that makes it zero
+} scratch_ledger;
+
+extern scratch_ledger scratch_totals;
+
 // Faulting in small pages costs more than the pass that fills them.
 void prefer_huge_pages(void *start, size_t bytes);
 // The bytes that this process could hope to use; 0 if unknown.

@@ -9,11 +9,16 @@ SEXP ffi_machine(host *h, SEXP args) {
   if (field(args, "level") != R_NilValue) {
     simd = simd_level(min_int(integer_field(args, "level"), simd_level_count()) - 1);
   }
+  if (field(args, "fail_in") != R_NilValue) {
+    scratch_totals.fail_in = integer_field(args, "fail_in");
+  }
   SEXP result = PROTECT(new_result());
   put(result, "threads", Rf_ScalarInteger(threads_get()));
   put(result, "levels", Rf_ScalarInteger(simd_level_count()));
   put(result, "simd", Rf_mkString(simd->name));
   put_number(result, "memory", memory_limit());
+  put_number(result, "blocks", (double)scratch_totals.blocks);
+  put_number(result, "fail_in", (double)scratch_totals.fail_in);
   result = finish_result(result);
   UNPROTECT(1);
   return result;

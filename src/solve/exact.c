@@ -16,6 +16,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "potentials.h"
 #include "shortlist.h"
 #include "staircase.h"
 

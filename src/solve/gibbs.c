@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "potentials.h"
+
 typedef struct {
   float *values;
   int32_t *rows;

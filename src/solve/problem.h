@@ -40,14 +40,6 @@ trace *trace_new(host *h, int capacity);
 // Appends the current state of `report`.
 void trace_add(const solve_report *report, double step);
 
-// Inside the solvers, a row or column of zero weight has the potential minus infinity, which hides
-// it from every search.
-void hide_weightless(const double *weights, int count, double *potential);
-// Sets f to the least cost of each row, and checks the entries on the way.
-cost_range potentials_from_minima(host *h, const problem *p, double *f);
-// Gives each hidden row and column the largest potential that is feasible.
-void reveal_potentials(host *h, const cost *c, double *f, double *g);
-
 bool range_is_valid(cost_range range);
 double sum_of(const double *values, int count);
 // The median of positive values, unless most are huge next to the rest. Sorts them.

@@ -8,6 +8,7 @@
 #include <math.h>
 
 #include "exact.h"
+#include "potentials.h"
 #include "rescale.h"
 
 enum { SAMPLE_SIDE = 12, MOST_STEPS_PER_PASS = 100, IDLE_PASSES = 8, MOST_CHECKS = 2 };

@@ -25,63 +25,6 @@ marginal_error <- function(plan, a, b) {
 
 uniform <- function(count) rep(1 / count, count)
 
-# Feasible masses and feasible potentials that are tight wherever there is mass prove optimality.
-expect_optimal <- function(plan, cost, a = uniform(nrow(cost)), b = uniform(ncol(cost)),
-                           scale = max(abs(cost[is.finite(cost)]), 1e-300)) {
-  mass <- as.matrix(plan)
-  slack <- cost - outer(plan$potentials$source, plan$potentials$target, "+")
-  expect_true(plan$converged && all(mass >= 0) && sum(mass > 0) < sum(dim(cost)))
-  expect_lt(marginal_error(mass, a, b), 1e-13)
-  expect_gte(min(slack[a > 0, b > 0]), -1e-11 * scale)
-  expect_lte(sum((mass * abs(slack))[mass > 0]), 1e-11 * scale)
-}
-
-# Only one plan has both the marginals and the Gibbs form.
-expect_entropic_optimum <- function(plan, cost, entropy, a = uniform(nrow(cost)),
-                                    b = uniform(ncol(cost))) {
-  mass <- as.matrix(plan)
-  product <- outer(a / sum(a), b / sum(b))
-  exponent <- (outer(plan$potentials$source, plan$potentials$target, "+") - cost) / entropy
-  expect_true(plan$converged)
-  expect_lt(marginal_error(mass, a, b), 1.01e-8)
-  expect_lt(sum(abs(mass - product * exp(exponent))[product > 0]), 1e-7)
-}
-
-# A problem with ties, clusters, uneven or zero weights, and forbidden or huge entries, at any
-# scale.
-awkward_problem <- function(seed, sizes = 1:40) {
-  set.seed(seed)
-  n <- sample(sizes, 1)
-  m <- if (runif(1) < 0.3) n else sample(sizes, 1)
-  d <- sample(4, 1)
-  x <- cloud(n, d)
-  y <- cloud(m, d)
-  cost <- switch(sample(6, 1),
-    ot_cost(x, y),
-    matrix(runif(n * m), n) - 0.5,
-    matrix(sample(0:3, n * m, TRUE), n),
-    ot_cost(round(x), round(y), "manhattan"),
-    ot_cost(x + 30 * (runif(n) < 0.3), y + 30 * (runif(m) < 0.6)),
-    ot_cost(x, y + 100)
-  ) * 10^sample(c(0, 0, 0, -150, -20, 20, 150), 1)
-  weights <- function(count) {
-    values <- switch(sample(4, 1),
-      rep(1, count),
-      runif(count),
-      sample(0:3, count, TRUE),
-      exp(10 * rnorm(count))
-    )
-    replace(values, 1, values[1] + all(values == 0))
-  }
-  problem <- list(cost = cost, a = weights(n), b = weights(m), scale = max(abs(cost), 1e-200))
-  if (runif(1) < 0.5) {
-    needed <- as.matrix(ot_solve(matrix(runif(n * m), n), problem$a, problem$b)) > 0
-    blocked <- !needed & runif(n * m) < runif(1)
-    problem$cost[blocked] <- problem$scale * sample(c(Inf, Inf, 1e12, 1e100), 1)
-  }
-  problem
-}
-
 with_machine <- function(code, level = NULL, threads = NULL) {
   before <- machine()
   on.exit(machine(before$threads, before$levels))
@@ -112,18 +55,6 @@ all_methods <- known_methods()
 expect_input_error <- function(code, pattern) {
   error <- expect_error(code, class = "otadapt_error")
   expect_match(gsub("\\s+", " ", cli::ansi_strip(conditionMessage(error))), pattern, fixed = TRUE)
-}
-
-# Whether a time limit stops the code, which must otherwise run for much longer.
-expect_interruptible <- function(code) {
-  on.exit(setTimeLimit())
-  expect_error(
-    {
-      setTimeLimit(elapsed = 0.3)
-      code
-    },
-    "time limit"
-  )
 }
 
 skip_without_data <- function(name) {

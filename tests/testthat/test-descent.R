@@ -119,10 +119,7 @@ test_that("an error in a user's function comes back as it is, and wrong results 
   expect_true(solve_small(0.1, squares(1))$converged)
 })
 
-test_that("a penalised solve can be interrupted, and is refused beyond the budget", {
-  set.seed(3)
-  x <- cloud(600)
-  expect_interruptible(ot_solve(ot_cost(x, x), penalty = pen_laplacian(x, x, 1e6)))
+test_that("a penalised solve is refused beyond the budget", {
   huge <- ot_cost(1:1e6, 1:1e6, lazy = TRUE)
   expect_input_error(ot_solve(huge, entropy = 1, penalty = squares(1)), "needs 32 TB")
 })

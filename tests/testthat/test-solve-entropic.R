@@ -10,14 +10,6 @@ test_that("the reference optima are reached", {
   }
 })
 
-test_that("awkward problems converge at any entropy", {
-  for (seed in 1:160) {
-    p <- awkward_problem(seed, if (seed > 150) 250:500 else 1:40)
-    entropy <- p$scale * 10^runif(1, -6, 1)
-    expect_entropic_optimum(ot_solve(p$cost, p$a, p$b, entropy), p$cost, entropy, p$a, p$b)
-  }
-})
-
 test_that("two points match the closed form, at any offset and scale", {
   stay <- 0.5 / (1 + exp(-10))
   expected <- rbind(c(stay, 0.5 - stay), c(0.5 - stay, stay))

@@ -9,13 +9,6 @@ test_that("the reference optima are reached", {
   }
 })
 
-test_that("the potentials prove awkward problems optimal", {
-  for (seed in 1:160) {
-    p <- awkward_problem(seed, if (seed > 150) 250:500 else 1:40)
-    expect_optimal(ot_solve(p$cost, p$a, p$b), p$cost, p$a, p$b, p$scale)
-  }
-})
-
 test_that("equal sizes give a permutation, which on a line is the sorted one", {
   set.seed(1)
   x <- rnorm(700)

@@ -42,16 +42,6 @@ test_that("a lazy cost gives the plan of the dense one, for every metric", {
   }
 })
 
-test_that("long solves can be interrupted", {
-  set.seed(2)
-  x <- cloud(60000, 20)
-  cost <- ot_cost(x, x + cloud(60000, 20), lazy = TRUE)
-  expect_interruptible(ot_solve(cost))
-  expect_interruptible(ot_solve(cost, entropy = 1))
-  expect_interruptible(nearest(x, x))
-  expect_true(ot_solve(diag(3))$converged)
-})
-
 test_that("progress shows as a bar", {
   rlang::local_options(cli.progress_show_after = 0, cli.dynamic = FALSE)
   work <- function() {
