@@ -16,7 +16,7 @@
 #include "objective.h"
 #include "sinkhorn.h"
 
-enum { MOST_SINKHORN_STEPS = 20000 };
+enum { MOST_SINKHORN_STEPS = 20000, MOST_IDLE_STEPS = 10 };
 
 typedef struct {
   descent_settings settings;
@@ -26,6 +26,7 @@ typedef struct {
   exact_plan vertex;
   atoms *atoms; // Null unless old vertices are reweighted
   bool has_gibbs, has_vertex, averaged;
+  int idle; // Steps in a row that had no length
   double value, step, usual_step, least_cost;
 } descent;
 
@@ -174,6 +175,7 @@ static void take_step(host *h, descent *d, step taken) {
   }
   d->value = taken.value;
   d->step = taken.length;
+  d->idle = taken.length == 0 ? d->idle + 1 : 0;
   d->usual_step += 0.5 * (taken.length - d->usual_step);
 }
 
@@ -215,11 +217,14 @@ static double linearise(host *h, descent *d) {
   objective *o = &d->objective;
   const bool entropic = o->problem->entropy > 0;
   const double intercept = objective_linearise(h, o, entropic && d->settings.classical);
-  const double share = greater(0.1, lesser(1, 1.8 * d->usual_step));
+  const double share = d->idle >= MOST_IDLE_STEPS ? 1 : greater(0.1, lesser(1, 1.8 * d->usual_step));
   const bool may_average = entropic && !d->settings.classical && d->settings.rule == STEP_EXACT &&
                            o->penalty->shape == CONVEX;
-  d->averaged = may_average && (share < 0.7 || o->mean_cost != NULL);
-  return d->averaged ? objective_average(h, o, intercept, share) : intercept;
+  if (!may_average || (share >= 0.7 && o->mean_cost == NULL)) {
+    return intercept;
+  }
+  d->averaged = share < 1 && o->mean_cost != NULL;
+  return objective_average(h, o, intercept, share);
 }
 
 static solve_status iterate(host *h, descent *d, const double *start,
@@ -227,7 +232,6 @@ static solve_status iterate(host *h, descent *d, const double *start,
   objective *o = &d->objective;
   const bool entropic = o->problem->entropy > 0;
   double bound = -INFINITY, first_error = 0;
-  int idle = 0;
   while (report->iterations < d->settings.max_iter) {
     h->depth++;
     if (d->atoms != NULL && !atoms_have_room(d->atoms)) {
@@ -253,8 +257,7 @@ static solve_status iterate(host *h, descent *d, const double *start,
     if (error <= goal) {
       return SOLVED;
     }
-    idle = taken.length == 0 ? idle + 1 : 0;
-    if (idle > (d->averaged ? 20 : 0)) {
+    if (taken.length < 1e-9 && !d->averaged) {
       break;
     }
     first_error = greater(first_error, error);

@@ -27,7 +27,7 @@ typedef struct {
   const cost *cost;
   masses mass;
   simplex simplex;
-  double radius;
+  double radius, widest_start;
   double *column_min;
 } solver;
 
@@ -35,7 +35,7 @@ static solver solver_new(host *h, const cost *c, masses mass, int64_t max_pivots
   double *f = ZEROS(h, double, c->n + c->m);
   const simplex s = {c->n, c->m,      mass.of_node, f, f + c->n, tree_alloc(h, c->n + c->m),
                      0,    max_pivots};
-  return (solver){c, mass, s, 0, NEW(h, double, c->m)};
+  return (solver){c, mass, s, 0, INFINITY, NEW(h, double, c->m)};
 }
 
 // A node that can reach nothing keeps a finite potential, and its mass stays unmatched.
@@ -111,7 +111,7 @@ static solve_status run_rounds(host *h, solver *v, arc_list preferred, solve_rep
   const double nodes = s->n + s->m;
   arc_list list = shortlist_alloc(h, s->n, s->m);
   shortlist_refresh(h, &list, v->cost, s, INFINITY, 0, v->column_min);
-  v->radius = 2.5 * shortlist_scale(&list, s);
+  v->radius = lesser(2.5 * shortlist_scale(&list, s), v->widest_start);
   const double rough_radius_limit = 1e5 * v->radius;
   simplex_start(h, s, preferred, list, v->radius);
   while (s->pivots < s->max_pivots) {
@@ -189,16 +189,24 @@ static bool estimate_potentials(host *h, solver *v) {
   return valid;
 }
 
-// Whether potentials of this size leave enough digits for the costs that the plan uses.
-static bool precise_enough(const solver *v) {
-  const simplex *s = &v->simplex;
-  double used = 0, potentials = 0;
-  for (int node = 0; node < s->n + s->m; node++) {
-    const double share = 1 / (double)v->mass.total;
-    used += (double)s->tree.flow[node] * share * fabs(s->tree.cost[node]);
-    potentials += s->mass[node] > 0 ? (double)s->mass[node] * share * fabs(s->f[node]) : 0;
+// The mean size of the costs that the plan uses.
+static double used_cost(const solver *v) {
+  const tree *t = &v->simplex.tree;
+  double used = 0;
+  for (int node = 0; node < t->root; node++) {
+    used += (double)t->flow[node] / (double)v->mass.total * fabs(t->cost[node]);
   }
-  return DBL_EPSILON * potentials + simplex_resolution(s, v->radius) <= 1e-10 * used;
+  return used;
+}
+
+// How well potentials of this size, found within this radius, can tell two costs apart.
+static double precision(const solver *v) {
+  const simplex *s = &v->simplex;
+  double size = 0;
+  for (int node = 0; node < s->n + s->m; node++) {
+    size += s->mass[node] > 0 ? (double)s->mass[node] / (double)v->mass.total * fabs(s->f[node]) : 0;
+  }
+  return DBL_EPSILON * size + simplex_resolution(s, v->radius);
 }
 
 static void extract_plan(host *h, const solver *v, exact_plan *plan) {
@@ -234,7 +242,10 @@ static void solve_by_simplex(host *h, solver v, bool warm, exact_plan *plan, sol
   report->status = range_is_valid(tighten_potentials(h, &v))
                        ? run_rounds(h, &v, warm ? plan->support : (arc_list){0}, report)
                        : INVALID_COST;
-  if (report->status == SOLVED && guessed && !precise_enough(&v)) {
+  // A guess or a first radius may have been set by huge entries that the plan does not use.
+  const double used = report->status == SOLVED ? used_cost(&v) : INFINITY;
+  if ((guessed || used > 0) && used < INFINITY && precision(&v) > 1e-10 * used) {
+    v.widest_start = used > 0 ? used : INFINITY;
     memset(v.simplex.g, 0, bytes_of_g);
     tighten_potentials(h, &v);
     report->status = run_rounds(h, &v, (arc_list){0}, report);

@@ -182,7 +182,8 @@ static double easy_entropy(host *h, const gibbs *k) {
     count += values[count] > 0 && isfinite(values[count]);
   }
   const double spread = count > 0 ? typical_size(values, count) : 0;
-  return lesser(spread / 20, 1e6 * k->problem.entropy);
+  // Huge entries may fill the sample, and potentials found at their scale would keep few digits.
+  return lesser(spread / 20, 1e3 * k->problem.entropy);
 }
 
 // Turns the row minima in `k->f` into a first guess. A given start is used unless it lies so far

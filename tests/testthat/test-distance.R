@@ -21,3 +21,10 @@ test_that("weights count as repeats", {
   expect_equal(ot_distance(0:1, 5:7, a = c(2, 1)), ot_distance(c(0, 0, 1), 5:7))
   expect_input_error(ot_distance(1, 2, p = 0.5), "`p` must be a number of at least 1")
 })
+
+test_that("on a line the distance compares quantiles, for any p and any size", {
+  set.seed(5)
+  x <- rnorm(1.1e6)
+  y <- rexp(1.1e6)
+  for (p in c(2, 3.5)) expect_equal(ot_distance(x, y, p), mean(abs(sort(x) - sort(y))^p)^(1 / p))
+})

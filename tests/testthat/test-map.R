@@ -142,3 +142,21 @@ test_that("the way back is a fit of its own", {
     ot_transform(fit(d$y, d$x), d$y, to = "target"), tolerance = 1e-6
   )
 })
+
+test_that("with far more columns than rows, the objective is still that of the plan and the map", {
+  set.seed(9)
+  x <- cloud(12, 90)
+  y <- cloud(10, 90, 1)
+  map <- ot_map(x, y, lambda_plan = 0.5, lambda_map = 20)
+  plan <- as.matrix(map$plan)
+  cost <- ot_cost(x, y)
+  objective <- mean((predict(map) - 12 * plan %*% y)^2) + 0.5 * sum(plan * cost) / max(cost) +
+    20 * mean((head(coef(map), -1) - diag(90))^2)
+  expect_equal(map$objective, objective)
+
+  smooth <- ot_solve(cost, entropy = 5, penalty = pen_laplacian(x, y, 3, k = 2))
+  plan <- as.matrix(smooth)
+  graphs <- lapply(list(x, y), neighbour_graph, 2)
+  roughness <- laplacian_value(plan, x, y, uniform(12), uniform(10), graphs[[1]], graphs[[2]], 0.5)
+  expect_equal(smooth$objective, sum(plan * cost) + 5 * divergence(plan, 0 * plan + 1 / 120) + 3 * roughness)
+})

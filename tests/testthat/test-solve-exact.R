@@ -99,3 +99,31 @@ test_that("stopping short warns once and says so", {
   expect_false(plan$converged)
   expect_equal(plan$marginal_error, marginal_error(as.matrix(plan), uniform(50), uniform(60)))
 })
+
+test_that("mostly huge entries cost no precision among the rest", {
+  p <- awkward_problem(94598)
+  expect_gt(mean(p$cost > 1e11), 0.5)
+  expect_optimal(ot_solve(p$cost, p$a, p$b), p$cost, p$a, p$b, p$scale)
+})
+
+test_that("a cost from points on a line needs no pivot, however it is stored", {
+  set.seed(3)
+  x <- round(rnorm(200), 1)
+  y <- rexp(150)
+  a <- sample(0:3, 200, TRUE)
+  for (cost in list(ot_cost(x, y, lazy = TRUE), ot_cost(x, y), abs(outer(x, y, "-"))^1.5)) {
+    plan <- ot_solve(cost, a)
+    expect_optimal(plan, as.matrix(cost), a)
+    expect_equal(plan$iterations, 0)
+  }
+})
+
+test_that("a cost that only seems to come from a line is still solved", {
+  set.seed(4)
+  cost <- ot_cost(rnorm(200), rnorm(200))
+  for (entry in c(-5, Inf, 100)) {
+    changed <- replace(cost, if (entry < 0) 1 else which.max(as.matrix(ot_solve(cost))), entry)
+    expect_optimal(ot_solve(changed), changed)
+  }
+  expect_input_error(ot_solve(replace(cost, 402, NA)), "NA in row 2, column 3")
+})
