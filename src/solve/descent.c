@@ -16,7 +16,7 @@
 #include "objective.h"
 #include "sinkhorn.h"
 
-enum { MOST_SINKHORN_STEPS = 20000, MOST_IDLE_STEPS = 10 };
+enum { MOST_SINKHORN_STEPS = 20000, MOST_IDLE_STEPS = 100 };
 
 typedef struct {
   descent_settings settings;
@@ -26,7 +26,7 @@ typedef struct {
   exact_plan vertex;
   atoms *atoms; // Null unless old vertices are reweighted
   bool has_gibbs, has_vertex, averaged;
-  int idle; // Steps in a row that had no length
+  int idle; // Steps in a row that had next to no length
   double value, step, usual_step, least_cost;
 } descent;
 
@@ -175,7 +175,7 @@ static void take_step(host *h, descent *d, step taken) {
   }
   d->value = taken.value;
   d->step = taken.length;
-  d->idle = taken.length == 0 ? d->idle + 1 : 0;
+  d->idle = taken.length < 1e-9 ? d->idle + 1 : 0;
   d->usual_step += 0.5 * (taken.length - d->usual_step);
 }
 
@@ -217,7 +217,7 @@ static double linearise(host *h, descent *d) {
   objective *o = &d->objective;
   const bool entropic = o->problem->entropy > 0;
   const double intercept = objective_linearise(h, o, entropic && d->settings.classical);
-  const double share = d->idle >= MOST_IDLE_STEPS ? 1 : greater(0.1, lesser(1, 1.8 * d->usual_step));
+  const double share = d->idle % 10 == 9 ? 1 : greater(0.1, lesser(1, 1.8 * d->usual_step));
   const bool may_average = entropic && !d->settings.classical && d->settings.rule == STEP_EXACT &&
                            o->penalty->shape == CONVEX;
   if (!may_average || (share >= 0.7 && o->mean_cost == NULL)) {
@@ -257,7 +257,8 @@ static solve_status iterate(host *h, descent *d, const double *start,
     if (error <= goal) {
       return SOLVED;
     }
-    if (taken.length < 1e-9 && !d->averaged) {
+    // Even a tiny step can turn a nearly empty group, and so change the next tangent.
+    if ((taken.length == 0 && !d->averaged) || d->idle > MOST_IDLE_STEPS) {
       break;
     }
     first_error = greater(first_error, error);
