@@ -1,7 +1,7 @@
 # Each target installs what it needs first. The package itself goes in out/library.
 export R_LIBS := $(CURDIR)/out/library$(if $(R_LIBS),:$(R_LIBS))
 
-.PHONY: demo test lint check document benchmark
+.PHONY: demo test lint check sanitize coverage document vignettes benchmark
 
 demo:
 	tools/setup.sh demo
@@ -22,9 +22,23 @@ check:
 	tools/setup.sh check
 	tools/check.sh
 
+sanitize:
+	tools/setup.sh test
+	tools/sanitize.sh
+
+coverage:
+	tools/setup.sh coverage
+	Rscript tools/coverage.R
+
 document:
 	tools/setup.sh lint
 	Rscript -e 'roxygen2::roxygenise(load_code = roxygen2::load_source)'
+
+# Knits the vignettes that need the real data, or too long for R CMD check. VIGNETTES picks some.
+vignettes:
+	tools/setup.sh check
+	tools/install.sh
+	Rscript tools/vignettes.R $(VIGNETTES)
 
 # PYTHON must name a Python with POT 0.9.6 or later. Both sides get the BLAS's own choice of kernels.
 benchmark:
@@ -33,4 +47,4 @@ benchmark:
 	cd inst/benchmarks && for script in $(BENCHMARKS); do \
 	  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE Rscript $$script.R || exit 1; done
 
-BENCHMARKS = speed cost-choice tuning-moons accuracy correction default-fit scale images
+BENCHMARKS = speed shapes methods scale default-fit images paper-times accuracy correction tuning-moons

@@ -78,8 +78,9 @@
 #' The cost is stored if the data have more than 12 columns and it takes at most 2 GB and half the
 #' memory budget of [ot_threads()]. Otherwise it is computed as needed, so `"exact"` and
 #' `"sinkhorn"` run on all rows. Penalties, learned maps and `"jdot"` need whole matrices. Past 25
-#' million pairs, 10,000 rows a side (4000 for `"kernel_map"`) or the budget, they fit on a sample that keeps rare classes and
-#' does not depend on row order. `print()` then says so, and every row is still mapped.
+#' million pairs, 10,000 rows a side (4000 for `"kernel_map"`) or the budget, they fit on a sample
+#' that keeps rare classes and does not depend on row order. `print()` then says so, and every row
+#' is still mapped.
 #'
 #' @section Data:
 #' Columns are matched by name, so the target may have them in another order and may have others,

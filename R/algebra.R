@@ -32,7 +32,9 @@ row_span <- function(blocks) {
   if (ncol(blocks[[1L]]) <= 2 * sum(counts)) {
     return(list(blocks = blocks, widen = identity))
   }
-  gram <- do.call(rbind, lapply(blocks, function(x) do.call(cbind, lapply(blocks, row_products, x = x))))
+  gram <- do.call(
+    rbind, lapply(blocks, function(x) do.call(cbind, lapply(blocks, row_products, x = x)))
+  )
   spectrum <- eigen(gram, symmetric = TRUE)
   kept <- seq_len(max(1L, sum(spectrum$values > 1e-13 * spectrum$values[1L])))
   sizes <- sqrt(pmax(spectrum$values[kept], 1e-300))

@@ -89,7 +89,9 @@ choose_classifier <- function(rows, labels, weights) {
         rows[!out, , drop = FALSE], labels[!out], weights[!out], choices[members[1L], ]
       )
       evidence <- classifier_evidence(core, rows[out, , drop = FALSE])
-      linear <- lapply(classifier_choices$temperature, linear_part, core = core, evidence = evidence)
+      linear <- lapply(
+        classifier_choices$temperature, linear_part, core = core, evidence = evidence
+      )
       votes <- lapply(classifier_choices$sharpness, vote_part, core = core, evidence = evidence)
       for (k in members) {
         share <- choices$vote_share[k]

@@ -1,8 +1,9 @@
 #' Set the number of threads
 #'
 #' By default otadapt uses every core, within the limits of the environment variables
-#' `OMP_NUM_THREADS` and `OMP_THREAD_LIMIT`. Small jobs use fewer threads, and forked processes,
-#' such as those of [parallel::mclapply()], use one. Results do not depend on the thread count.
+#' `OMP_NUM_THREADS` and `OMP_THREAD_LIMIT`. Small jobs use fewer threads. Forked processes, such as
+#' those of [parallel::mclapply()], use one, and so does a job while other work holds the cores.
+#' Results do not depend on the thread count.
 #'
 #' @section Memory:
 #' A call that would need more than the memory budget is refused before it allocates anything. The

@@ -49,7 +49,8 @@ fit_jdot <- function(pair, settings, call) {
 
 # The cost changes in every round, so an entropic plan can't be left to its potentials.
 stored_plan <- function(plan, call) {
-  if (is.null(plan$gibbs)) plan else replace(plan, c("values", "gibbs"), list(plan_matrix(plan, call), NULL))
+  if (!is.null(plan$gibbs)) plan[c("values", "gibbs")] <- list(plan_matrix(plan, call), NULL)
+  plan
 }
 
 # A row that draws on unlabelled sources gets the mean outcome for that part of its mass.

@@ -4,7 +4,9 @@
 #' three are those of Courty et al. (2017). With \eqn{I_c} for the source rows of class \eqn{c}:
 #'
 #' * `pen_group_lasso()` is \eqn{\sum_j \sum_c \|P_{I_c, j}\|_2}{sum over j, c of |P[I_c, j]|_2}. It
-#'   is convex, and leads each target row to draw on few classes and on many rows of each.
+#'   is convex, and leads each target row to draw on few classes and on many rows of each. Without
+#'   entropy its corners call for Douglas-Rachford splitting, which is slower, above all under very
+#'   uneven weights.
 #' * `pen_lpl1()` is \eqn{\sum_j \sum_c (\sum_{i \in I_c} P_{ij} + \mathrm{eps})^p}{sum over j, c of
 #'   (sum(P[I_c, j]) + eps)^p}. It leads each target row to draw on one class. It is concave, so the
 #'   solver finds a local optimum, by majorisation, and `$gap` is `NA`.
@@ -17,8 +19,6 @@
 #'   together. Rows of zero weight leave the graphs, and `x` and `y` are centred at their weighted
 #'   means, which matters only with relaxed marginals.
 #' * `pen_custom()` is any differentiable function of the plan.
-#'
-#' The group lasso has corners, so it needs `entropy > 0` to reach a small gap.
 #'
 #' @param labels A vector with the class of each source row, `NA` where unknown. Whole numbers are
 #'   classes here. An unlabelled row is in no group. In `pen_laplacian()` the labels are optional,

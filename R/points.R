@@ -102,7 +102,8 @@ align_columns <- function(y, names, count, arg, call) {
 
 check_point_pair <- function(x, y, call) {
   x <- check_points(x, "x", call)
-  if (is.data.frame(y) && ncol(y) > ncol(x) && has_names(colnames(x)) && all(colnames(x) %in% names(y))) {
+  has_extras <- is.data.frame(y) && ncol(y) > ncol(x) && has_names(colnames(x))
+  if (has_extras && all(colnames(x) %in% names(y))) {
     y <- as.data.frame(y)[match_columns(colnames(x), names(y), "y", call)]
   }
   y <- as_numeric_matrix(as_row_if_vector(y, ncol(x)), "y", call)

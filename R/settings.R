@@ -63,9 +63,10 @@ check_setting_names <- function(given, known, method, call) {
   if (anyDuplicated(names)) fail("{some(names[duplicated(names)])} is given twice.", call)
   unknown <- setdiff(names, known)
   if (length(unknown) > 0L) {
+    whose <- if (is.null(method)) "" else paste(" for method", some(method))
     distance <- utils::adist(unknown[1L], known)
     fail(c(
-      "Unknown argument{if (!is.null(method)) paste(' for method', some(method))}: {some(unknown)}.",
+      "Unknown argument{whose}: {some(unknown)}.",
       i = if (min(distance) <= 2) "Did you mean {.arg {known[which.min(distance)]}}?",
       i = if (min(distance) > 2) "It takes {.arg {known}}."
     ), call)

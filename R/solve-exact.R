@@ -7,7 +7,11 @@ solve_exact <- function(problem, init, control, call) {
       progress_bar("Exact transport")
     )
   }
-  found <- if (is_on_line(problem$cost)) exact(problem, NULL) else in_spatial_order(problem, start, exact)
+  found <- if (is_on_line(problem$cost)) {
+    exact(problem, NULL)
+  } else {
+    in_spatial_order(problem, start, exact)
+  }
   check_status(found$status, problem, call)
   new_plan(found, problem, support = found[c("source", "target", "mass")])
 }

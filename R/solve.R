@@ -11,7 +11,8 @@
 #'
 #' With `entropy = 0` the plan is exact and sparse: a permutation, for equal sizes and uniform
 #' weights. A network simplex finds it on a shortlist of pairs, and checks it against all the
-#' others. Beyond the cost, it needs memory in proportion to the number of rows and columns.
+#' others. Beyond the cost, it needs memory in proportion to the number of rows and columns. Points
+#' on a line need only a sort.
 #'
 #' With `entropy > 0` the plan is smooth, and is stored as its potentials. One solver, which
 #' combines Sinkhorn's iteration with Newton steps, is stable at any entropy, scale or offset.
@@ -19,7 +20,7 @@
 #'
 #' With a `penalty`, a conditional gradient method solves a sequence of such problems, each from
 #' the last, until the gap proves the objective close to the optimum. It needs up to four matrices
-#' of the size of the cost, lazy or not, and the Laplacian about nine copies of its points.
+#' of the size of the cost, lazy or not, and the Laplacian about seven copies of its points.
 #'
 #' Under a lazy cost, both solvers need memory in proportion to the number of rows and columns, plus
 #' at most 270 MB for an entropic plan. A problem may have up to 1e12 pairs; [ot_threads()]
@@ -125,7 +126,8 @@ check_size <- function(size, by_sorting, call) {
   if (prod(size) > most_pairs && !by_sorting) {
     fail(c("{what} is past the limit of {most_pairs} pairs.", i = way_out), call, "memory")
   }
-  if (sum(size) > 1000) check_memory((if (by_sorting) 150 else 1200) * sum(size), what, way_out, call)
+  bytes_per_row <- if (by_sorting) 150 else 1200
+  if (sum(size) > 1000) check_memory(bytes_per_row * sum(size), what, way_out, call)
 }
 
 warn_if_short <- function(plan) {

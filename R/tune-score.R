@@ -5,7 +5,9 @@
 new_split <- function(domains, held_out, truth, candidates, call) {
   held <- held_out[!is.na(domains$labels[held_out]) & domains$a[held_out] > 0]
   if (length(held_out) > 0L) {
-    held <- list(x = domains$x[held, , drop = FALSE], labels = domains$labels[held], a = domains$a[held])
+    held <- list(
+      x = domains$x[held, , drop = FALSE], labels = domains$labels[held], a = domains$a[held]
+    )
     domains$x <- domains$x[-held_out, , drop = FALSE]
     domains$a <- normalise(domains$a[-held_out])
     domains$labels <- domains$labels[-held_out]
@@ -14,7 +16,9 @@ new_split <- function(domains, held_out, truth, candidates, call) {
   methods <- lapply(unique(vapply(candidates, `[[`, "", "method")), find_method, call)
   is <- function(trait) vapply(methods, function(method) isTRUE(method[[trait]]), NA)
   if (!all(is("cost_free"))) pair <- with_cost(pair, call)
-  if (identical(pair$target_shares, "estimate")) pair$estimated_shares <- estimate_shares(pair, call)
+  if (identical(
+    pair$target_shares, "estimate"
+  )) pair$estimated_shares <- estimate_shares(pair, call)
   split <- list(
     pair = pair, target_probe = new_probe(pair$y, pair$b),
     spread = or_one(sqrt(total_variance(pair$y, pair$b)))
@@ -89,7 +93,9 @@ split_products <- function(split) {
   list(
     target = target, gram = if (nrow(target) < 2 * ncol(target)) row_products(target),
     anchors = entries(twins), probe_anchors = entries(twins[split$probe$rows]),
-    offset_costs = shift_columns(-row_products(split$anchors$offsets, target), rowSums(target^2) / 2)
+    offset_costs = shift_columns(
+      -row_products(split$anchors$offsets, target), rowSums(target^2) / 2
+    )
   )
 }
 

@@ -109,8 +109,9 @@ error.}
 The cost is stored if the data have more than 12 columns and it takes at most 2 GB and half the
 memory budget of \code{\link[=ot_threads]{ot_threads()}}. Otherwise it is computed as needed, so \code{"exact"} and
 \code{"sinkhorn"} run on all rows. Penalties, learned maps and \code{"jdot"} need whole matrices. Past 25
-million pairs, 10,000 rows a side (4000 for \code{"kernel_map"}) or the budget, they fit on a sample that keeps rare classes and
-does not depend on row order. \code{print()} then says so, and every row is still mapped.
+million pairs, 10,000 rows a side (4000 for \code{"kernel_map"}) or the budget, they fit on a sample
+that keeps rare classes and does not depend on row order. \code{print()} then says so, and every row
+is still mapped.
 }
 
 \section{Data}{

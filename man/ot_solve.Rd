@@ -52,7 +52,8 @@ The arguments state the problem, and the package picks the algorithm.
 \details{
 With \code{entropy = 0} the plan is exact and sparse: a permutation, for equal sizes and uniform
 weights. A network simplex finds it on a shortlist of pairs, and checks it against all the
-others. Beyond the cost, it needs memory in proportion to the number of rows and columns.
+others. Beyond the cost, it needs memory in proportion to the number of rows and columns. Points
+on a line need only a sort.
 
 With \code{entropy > 0} the plan is smooth, and is stored as its potentials. One solver, which
 combines Sinkhorn's iteration with Newton steps, is stable at any entropy, scale or offset.
@@ -60,7 +61,7 @@ Beyond the cost, it needs less memory than one more such matrix.
 
 With a \code{penalty}, a conditional gradient method solves a sequence of such problems, each from
 the last, until the gap proves the objective close to the optimum. It needs up to four matrices
-of the size of the cost, lazy or not, and the Laplacian about nine copies of its points.
+of the size of the cost, lazy or not, and the Laplacian about seven copies of its points.
 
 Under a lazy cost, both solvers need memory in proportion to the number of rows and columns, plus
 at most 270 MB for an entropic plan. A problem may have up to 1e12 pairs; \code{\link[=ot_threads]{ot_threads()}}

@@ -15,8 +15,9 @@ The thread count before the call, as an integer; invisibly if \code{n} is given.
 }
 \description{
 By default otadapt uses every core, within the limits of the environment variables
-\code{OMP_NUM_THREADS} and \code{OMP_THREAD_LIMIT}. Small jobs use fewer threads, and forked processes,
-such as those of \code{\link[parallel:mclapply]{parallel::mclapply()}}, use one. Results do not depend on the thread count.
+\code{OMP_NUM_THREADS} and \code{OMP_THREAD_LIMIT}. Small jobs use fewer threads. Forked processes, such as
+those of \code{\link[parallel:mclapply]{parallel::mclapply()}}, use one, and so does a job while other work holds the cores.
+Results do not depend on the thread count.
 }
 \section{Memory}{
 

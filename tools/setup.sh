@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs whatever is missing for one purpose, on Debian or Ubuntu. Usage: setup.sh demo|test|lint|check
+# Installs whatever is missing for one purpose, on Debian or Ubuntu.
+# Usage: setup.sh demo|test|lint|check|coverage
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p out/library
@@ -13,7 +14,8 @@ case "$1" in
   demo) ;;
   test) packages+=("${testing[@]}") ;;
   lint) packages+=(lintr roxygen2 testthat) system+=(clang-format clang-tidy libomp-dev) ;;
-  check) packages+=("${testing[@]}" knitr rmarkdown) system+=(pandoc qpdf) ;;
+  check) packages+=("${testing[@]}" knitr rmarkdown e1071) system+=(pandoc qpdf) ;;
+  coverage) packages+=("${testing[@]}" covr) ;;
   *) echo "Unknown purpose: $1" >&2 && exit 2 ;;
 esac
 

@@ -60,16 +60,21 @@ in_fresh_process <- function(...) {
   scan(text = output, quiet = TRUE)
 }
 
+timed <- function(run) {
+  started <- as.numeric(Sys.time())
+  value <- run()
+  list(value = value, seconds = as.numeric(Sys.time()) - started)
+}
+
 # The median of up to 7 runs, stopping after 5 seconds. A quick call instead takes the mean of up to
 # 1000 runs, or half a second of them, so that it pays for its garbage.
 measure <- function(run) {
   times <- NULL
   while ((length(times) < 7 && sum(times) < 5) || (length(times) < 1000 && sum(times) < 0.5)) {
-    started <- as.numeric(Sys.time())
-    value <- run()
-    times <- c(times, as.numeric(Sys.time()) - started)
+    last <- timed(run)
+    times <- c(times, last$seconds)
   }
-  list(value = value, seconds = if (length(times) > 7) mean(times) else median(times))
+  list(value = last$value, seconds = if (length(times) > 7) mean(times) else median(times))
 }
 
 # Runs a function of peer.py, which measures in the same way. Matrices travel as files. The result

@@ -22,7 +22,9 @@ sinkhorn <- function(task, entropy) {
   cost <- unit_cost(task)
   list(
     ours = function() ot_solve(cost, task[["a"]], task[["b"]], entropy),
-    theirs = function() peer("sinkhorn", cost = cost, entropy = entropy, a = task[["a"]], b = task[["b"]]),
+    theirs = function() {
+      peer("sinkhorn", cost = cost, entropy = entropy, a = task[["a"]], b = task[["b"]])
+    },
     valid = function(result) marginal_error(result$plan, task) < 1e-6,
     score = function(result) marginal_error(result$plan, task),
     good = function(ours, theirs) ours <= 1e-8

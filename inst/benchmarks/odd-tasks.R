@@ -2,8 +2,9 @@
 
 classes_task <- function(n, m, columns, classes = 5) {
   centres <- matrix(rnorm(classes * columns), classes) * min(1.5, 6 / sqrt(columns))
-  draw <- function(count) centres[rep_len(seq_len(classes), count), , drop = FALSE] +
-    rnorm(count * columns)
+  draw <- function(count) {
+    centres[rep_len(seq_len(classes), count), , drop = FALSE] + rnorm(count * columns)
+  }
   list(x = draw(n), y = 1.2 * draw(m) + 0.5, labels = factor(rep_len(seq_len(classes), n)))
 }
 
@@ -13,7 +14,7 @@ odd_tasks <- list(
   `30,000 x 50` = function() classes_task(30000, 50, 10),
   `100,000 columns` = function() classes_task(150, 150, 1e5),
   `one column` = function() classes_task(1500, 1400, 1),
-  `200 classes` = function() classes_task(1200, 1000, 20, 200),
+  `200 classes` = function() classes_task(600, 500, 20, 200),
   `1000 rows` = function() classes_task(1000, 1100, 30),
   `random cost` = function() list(cost = matrix(runif(1500 * 1400), 1500)),
   `tied cost` = function() list(cost = matrix(sample(0:3, 1500 * 1400, TRUE) / 3, 1500)),

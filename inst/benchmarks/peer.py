@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import ot
+from sklearn.neighbors import KNeighborsClassifier
 
 
 def uniform(cost, a=None, b=None):
@@ -85,27 +86,44 @@ def distance(x, y):
     return {"value": exact_from_points(x, y)["cost"] ** 0.5}
 
 
-def moved_source(transport, x, y):
-    return {"value": transport.fit(Xs=x, Xt=y).transform(Xs=x)}
+def nearest_neighbour(x, labels):
+    return KNeighborsClassifier(1).fit(x, labels)
 
 
-def fit_exact(x, y):
-    if x.shape[1] == 1:
-        return {"value": len(x) * (ot.emd_1d(x, y, dense=False) @ y)}
-    return moved_source(ot.da.EMDTransport(max_iter=2**62), x, y)
+def adapted(transport, x, y, labels):
+    """What ot_adapt() does: fit, move the source, and train a learner on it."""
+    moved = transport.fit(Xs=x, Xt=y).transform(Xs=x)
+    nearest_neighbour(moved, labels)
+    return {"value": moved}
 
 
-def fit_sinkhorn(x, y):
-    options = dict(method="sinkhorn", norm="max", tol=1e-9, max_iter=20000)
-    return moved_source(ot.da.SinkhornTransport(0.01, **options), x, y)
+def fit_exact(x, y, labels):
+    if x.shape[1] > 1:
+        return adapted(ot.da.EMDTransport(max_iter=2**62), x, y, labels)
+    moved = len(x) * (ot.emd_1d(x, y, dense=False) @ y)
+    nearest_neighbour(moved, labels)
+    return {"value": moved}
 
 
-def fit_gaussian(x, y):
-    return moved_source(ot.da.LinearTransport(), x, y)
+def fit_sinkhorn(x, y, labels):
+    options = dict(method="sinkhorn", out_of_sample_map="ferradans", tol=1e-9, max_iter=20000)
+    return adapted(ot.da.SinkhornTransport(0.01, norm="max", **options), x, y, labels)
 
 
-def nearest_label(x, y, labels):
-    return {"value": labels[ot.dist(y, x).argmin(1)]}
+def fit_gaussian(x, y, labels):
+    return adapted(ot.da.LinearTransport(), x, y, labels)
+
+
+# These two fit first, and return what is to be timed.
+def predict_row(x, y, labels):
+    learner = nearest_neighbour(x, labels)
+    return lambda: {"value": learner.predict(y)}
+
+
+def transform_row(x, y):
+    transport = ot.da.EMDTransport(max_iter=2**62).fit(Xs=x, Xt=y)
+    row = x[:1] + 0.01
+    return lambda: {"value": transport.transform(Xs=row)}
 
 
 def clone(source, target, mask):
@@ -145,11 +163,12 @@ def main(work, folder):
     inputs = {path.stem: read(path) for path in folder.glob("*.in")}
     if work is clone:
         inputs = {name: eight_bit(planes) for name, planes in inputs.items()}
+    run = work(**inputs) if work in (predict_row, transform_row) else lambda: work(**inputs)
     Path("/proc/self/clear_refs").write_text("5")
     before, times = megabytes("VmRSS"), []
     while (len(times) < 7 and sum(times) < 5) or (len(times) < 1000 and sum(times) < 0.5):
         started = time.perf_counter()
-        outputs = work(**inputs)
+        outputs = run()
         times.append(time.perf_counter() - started)
         if len(times) == 1:
             added = megabytes("VmHWM") - before

@@ -40,23 +40,32 @@ fit_of <- function(task, method) {
   do.call(ot_adapt, c(list(task$x, task$y, task$labels, method, scale = "none"), options))
 }
 
-# Both sides fit, and move the source.
 fit <- function(method) {
   function(task) {
+    labels <- as.integer(task$labels)
     same_result(
       function() fit_of(task, method)$moved,
-      function() peer(paste0("fit_", method), x = task$x, y = task$y), 1e-5
+      function() peer(paste0("fit_", method), x = task$x, y = task$y, labels = labels), 1e-5
     )
   }
 }
 
-# The peer uses the distances of POT, which are quicker for one row than scikit-learn's 1-NN.
-one_row <- function(task) {
-  fit <- fit_of(task, "sinkhorn")
-  row <- task$y[1, , drop = FALSE]
+# POT leaves the learner to scikit-learn.
+predict_row <- function(task) {
+  fit <- fit_of(task, "exact")
+  row <- task$y[1, , drop = FALSE] + 0.01
   same_result(
     function() as.integer(predict(fit, row)),
-    function() peer("nearest_label", x = fit$moved, y = row, labels = as.integer(task$labels)), 0
+    function() peer("predict_row", x = fit$moved, y = row, labels = as.integer(task$labels)), 0
+  )
+}
+
+transform_row <- function(task) {
+  fit <- fit_of(task, "exact")
+  row <- task$x[1, , drop = FALSE] + 0.01
+  same_result(
+    function() ot_transform(fit, row, to = "target"),
+    function() peer("transform_row", x = task$x, y = task$y), 1e-9
   )
 }
 
@@ -66,28 +75,29 @@ contests[paste0("sinkhorn_", entropies)] <- lapply(entropies, function(entropy) 
 })
 contests <- c(contests, list(
   cost = cost, distance = distance, fit_exact = fit("exact"), fit_sinkhorn = fit("sinkhorn"),
-  fit_gaussian = fit("gaussian"), one_row = one_row
+  fit_gaussian = fit("gaussian"), predict_row = predict_row, transform_row = transform_row
 ))
 
 solvers <- c("exact", "sinkhorn_0.01")
-calls <- c("cost", "distance", "fit_exact", "fit_sinkhorn", "one_row")
+calls <- c("cost", "distance", "fit_exact", "fit_sinkhorn", "predict_row", "transform_row")
 classes <- c("group_lasso", "lpl1")
-quadratics <- c("laplacian", "linear_map", "rbf_map")
-# What is left out would need a matrix of 30,000 or 100,000 squared in POT.
+# POT's Laplacian and maps need matrices in the square of the rows and of the columns.
 works <- list(
-  `100 rows` = c(solvers, calls, "fit_gaussian", classes, quadratics),
+  `100 rows` = c(solvers, calls, "fit_gaussian", classes, "laplacian", "linear_map", "rbf_map"),
   `50 x 30,000` = c(solvers, calls, "fit_gaussian", classes),
   `30,000 x 50` = c(solvers, calls, "fit_gaussian", classes),
-  `100,000 columns` = c(calls, "laplacian", "rbf_map"),
+  `100,000 columns` = calls,
   `one column` = c(solvers, calls, "fit_gaussian", classes, "laplacian"),
   `200 classes` = classes,
-  `1000 rows` = c(paste0("sinkhorn_", entropies), "one_row"),
+  `1000 rows` = c(paste0("sinkhorn_", entropies), "predict_row", "transform_row"),
   `random cost` = solvers, `tied cost` = solvers, `uneven weights` = solvers
 )
 
 for (shape in if (length(chosen) > 0) chosen else names(works)) {
   task <- load_odd_task(shape)
-  rows <- lapply(works[[shape]], function(work) data.frame(shape, work, race(contests[[work]](task))))
+  rows <- lapply(
+    works[[shape]], function(work) data.frame(shape, work, race(contests[[work]](task)))
+  )
   record(do.call(rbind, rows)[1:6], "shapes")
 }
 ratios <- na.omit(read.csv("results/shapes.csv")$ratio)

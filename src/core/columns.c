@@ -59,7 +59,10 @@ static void measure_column(void *context, int k, int thread) {
 
 moments column_moments(host *h, matrix_view x, const double *weights) {
   moments_job job = {
-      x, weights, 0, {NEW(h, double, x.columns), NEW(h, double, x.columns), NEW(h, double, x.columns)}};
+      x,
+      weights,
+      0,
+      {NEW(h, double, x.columns), NEW(h, double, x.columns), NEW(h, double, x.columns)}};
   while (weights[job.weighed_row] == 0) {
     job.weighed_row++;
   }
@@ -154,7 +157,8 @@ static void average_column(void *context, int k, int thread) {
   }
 }
 
-void sparse_means(host *h, sparse_entries weights, matrix_view x, int count, const double *addend, double *out) {
+void sparse_means(host *h, sparse_entries weights, matrix_view x, int count, const double *addend,
+                  double *out) {
   double *shares = NEW(h, double, weights.count), *totals = ZEROS(h, double, count);
   for (size_t e = 0; e < weights.count; e++) {
     totals[weights.row[e] - 1] += weights.mass[e];

@@ -107,6 +107,9 @@ typedef struct {
   // y = (x - origin) * multiplier + addend.
   void (*rescale)(int n, const double *x, double origin, double multiplier, double addend,
                   double *y);
+  // y = max(0, y + factor * x + shifts + shift).
+  void (*shift_positive)(int n, const double *x, double factor, const double *shifts, double shift,
+                         double *y);
   // y = the larger of x and y.
   void (*maxima)(int n, const double *x, double *y);
   // The weighted sums of powers of x - origin - shift.

@@ -1,14 +1,16 @@
 #include "threads.h"
 
+#include <string.h>
 #include <unistd.h>
 #ifdef _OPENMP
 #include <omp.h>
 #endif
 
+#include "simd.h"
+
 enum { MAX_SLICES = 16 };
 static const double WORK_PER_THREAD = 3e4;
 static const double WORK_PER_ROUND = 1e8;
-
 
 static int thread_limit = 1;
 static pid_t loading_process;
@@ -55,6 +57,13 @@ typedef struct {
 
 int slice_start(int items, int slices, int slice) {
   return (int)((int64_t)items * slice / slices);
+}
+
+void add_slices(const double *vectors, int slices, int n, double *sum) {
+  memmove(sum, vectors, (size_t)n * sizeof(double));
+  for (int slice = 1; slice < slices; slice++) {
+    simd->axpy(n, 1, vectors + (size_t)slice * padded(n), sum);
+  }
 }
 
 static void run_slice(round_job job, int slice, int thread) {

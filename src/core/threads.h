@@ -16,6 +16,8 @@ typedef void (*item_task)(void *context, int item, int slice, int thread);
 void parallel_items(host *h, int items, int slices, double work_per_item, item_task task,
                     void *context);
 int slice_start(int items, int slices, int slice);
+// Adds up a vector of `n` for each slice; they lie padded(n) apart.
+void add_slices(const double *vectors, int slices, int n, double *sum);
 
 // The same, for items that share nothing.
 typedef void (*plain_task)(void *context, int item, int thread);

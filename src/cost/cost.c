@@ -6,7 +6,8 @@
 
 // Narrow tiles stay in the cache; many coordinates or few rows call for wider ones.
 static int tile_width(int n, int dim) {
-  return BLOCK * max_int(min_int(1 + dim / 12, dim < MANY_COORDINATES ? 4 : 5), min_int(256 / n, 16));
+  return BLOCK *
+         max_int(min_int(1 + dim / 12, dim < MANY_COORDINATES ? 4 : 5), min_int(256 / n, 16));
 }
 
 typedef struct {

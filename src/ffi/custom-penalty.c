@@ -87,7 +87,13 @@ static void gradient(const penalty *base, const double *plan, int first, int cou
 
 penalty *custom_penalty(host *h, SEXP description, int n, int m) {
   const penalty_shape shape = integer_field(description, "convex") ? CONVEX : OF_ANY_SHAPE;
-  const custom self = {.base = {shape, 1, aim, NULL, along, move, linearise, gradient, NULL},
+  const custom self = {.base = {.shape = shape,
+                                .gradient_work = 1,
+                                .aim = aim,
+                                .along = along,
+                                .move = move,
+                                .linearise = linearise,
+                                .gradient = gradient},
                        .n = n,
                        .m = m,
                        .value = field(description, "value"),

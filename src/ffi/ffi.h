@@ -28,9 +28,9 @@
   X(column_moments)                                                                                \
   X(damp)                                                                                          \
   X(inverse_root)                                                                                  \
-  X(circular_neighbours) \
-  X(logistic) \
-  X(softmax_rows) \
+  X(circular_neighbours)                                                                           \
+  X(logistic)                                                                                      \
+  X(softmax_rows)                                                                                  \
   X(unit_rows)                                                                                     \
   X(row_keys)                                                                                      \
   X(sparse_means)                                                                                  \

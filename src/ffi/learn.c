@@ -4,9 +4,12 @@
 #include "../learn/logistic.h"
 
 SEXP ffi_circular_neighbours(host *h, SEXP args) {
-  const circular_job job = {matrix_field(args, "plan"),       matrix_field(args, "target"),
-                            numbers_field(args, "row_mass"),  numbers_field(args, "gram"),
-                            unpack_entries(field(args, "anchors")), matrix_field(args, "offset_costs")};
+  const circular_job job = {matrix_field(args, "plan"),
+                            matrix_field(args, "target"),
+                            numbers_field(args, "row_mass"),
+                            numbers_field(args, "gram"),
+                            unpack_entries(field(args, "anchors")),
+                            matrix_field(args, "offset_costs")};
   SEXP result = PROTECT(new_result());
   int *of_targets = INTEGER(put(result, "of_targets", Rf_allocVector(INTSXP, job.plan.columns)));
   circular_neighbours(

@@ -49,7 +49,8 @@ SEXP solve_by_descent(host *h, SEXP args, const problem *p, penalty *pen) {
                                REAL(put(result, "f", Rf_allocVector(REALSXP, n))),
                                REAL(put(result, "g", Rf_allocVector(REALSXP, m)))};
   descent_solve(h, p, pen, settings,
-                (descent_start){numbers_field(init, "values"), numbers_field(init, "f")}, into, &report);
+                (descent_start){numbers_field(init, "values"), numbers_field(init, "f")}, into,
+                &report);
   put_report(result, &report);
   result = finish_result(result);
   UNPROTECT(1);

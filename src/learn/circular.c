@@ -47,9 +47,7 @@ static double *scale_products(host *h, const circular_job *job, double *products
     s.factors[i] = -1 / job->row_mass[i];
   }
   parallel_items(h, m, slices, 2.0 * n, scale_column, &s);
-  for (int slice = 1; slice < slices; slice++) {
-    simd->axpy(n, 1, s.slice_sums + (size_t)slice * padded(n), s.slice_sums);
-  }
+  add_slices(s.slice_sums, slices, n, s.slice_sums);
   for (int i = 0; i < n; i++) {
     s.slice_sums[i] /= 2 * job->row_mass[i];
   }

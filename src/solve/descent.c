@@ -15,6 +15,7 @@
 #include "exact.h"
 #include "objective.h"
 #include "sinkhorn.h"
+#include "splitting.h"
 
 enum { MOST_SINKHORN_STEPS = 20000, MOST_IDLE_STEPS = 100 };
 
@@ -24,10 +25,12 @@ typedef struct {
   problem linearised; // Its cost is the objective's `aim` matrix
   gibbs gibbs;
   exact_plan vertex;
-  atoms *atoms; // Null unless old vertices are reweighted
-  bool has_gibbs, has_vertex, averaged;
-  int idle; // Steps in a row that had next to no length
-  double value, step, usual_step, least_cost;
+  atoms *atoms;         // Null unless old vertices are reweighted
+  splitting *splitting; // Null unless it gives the directions
+  bool has_gibbs, has_vertex;
+  bool indirect; // The direction does not come from the tangent at the plan, so it may lead uphill
+  int idle;      // Steps in a row that had next to no length
+  double value, bound, step, usual_step, least_cost;
 } descent;
 
 typedef struct {
@@ -97,6 +100,18 @@ static direction aim_at_vertices(host *h, descent *d, double intercept) {
   return found;
 }
 
+static direction aim_by_splitting(host *h, descent *d) {
+  objective *o = &d->objective;
+  splitting_advance(h, d->splitting, o->aim);
+  const direction found = solve_for_vertex(h, d);
+  if (splitting_round(h, d->splitting, o->aim)) {
+    objective_aim_dense(h, o, o->aim);
+  } else {
+    objective_aim_sparse(h, o, vertex_entries(d));
+  }
+  return found;
+}
+
 static void land_on_aim(host *h, descent *d) {
   d->value = objective_along(h, &d->objective, 1).value;
   objective_move(h, &d->objective, 1);
@@ -150,7 +165,7 @@ static step choose_step(host *h, descent *d, double promised, int64_t iteration)
   const bool entropic = o->problem->entropy > 0;
   // Sinkhorn's plans meet their marginals only so closely.
   const double noise = entropic ? inner_tolerance(&d->settings) * objective_scale(d) : 0;
-  const line l = {objective_along, o, d->value, promised, noise, entropic, d->averaged};
+  const line l = {objective_along, o, d->value, promised, noise, entropic, d->indirect};
   if (d->settings.rule == STEP_DIMINISHING) {
     const double t = 2 / ((double)iteration + 2);
     return (step){t, objective_along(h, o, t).value};
@@ -192,27 +207,23 @@ static void start_atoms(host *h, descent *d, bool spread) {
   }
 }
 
-static double marginal_error(const descent *d) {
-  const problem *p = d->objective.problem;
-  double error = 0;
-  for (int side = 0; side < 2; side++) {
-    const double *weights = side == 0 ? p->a : p->b;
-    for (int k = 0; isinf(p->rho[side]) && k < (side == 0 ? p->cost->n : p->cost->m); k++) {
-      error += fabs(d->objective.from.sums[side][k] - weights[k]);
-    }
-  }
-  return error;
+static void start_splitting(host *h, descent *d) {
+  objective *o = &d->objective;
+  cost_write(h, o->problem->cost, o->aim);
+  solve_for_vertex(h, d);
+  d->splitting = splitting_new(h, o->problem, o->penalty, o->plan, &d->vertex);
+  d->indirect = true;
 }
 
-static void fill_report(const descent *d, double bound, solve_report *report) {
+static void fill_report(const descent *d, solve_report *report) {
   report->objective = d->value;
   report->transport_cost = d->objective.from.transport_cost;
-  report->marginal_error = marginal_error(d);
-  report->gap = d->objective.penalty->shape == CONVEX ? greater(0, d->value - bound) : NAN;
+  report->marginal_error = marginal_error(d->objective.problem, d->objective.from.sums);
+  report->gap = d->objective.penalty->shape == CONVEX ? greater(0, d->value - d->bound) : NAN;
 }
 
-// Short steps mean that the penalty bends sharply, so that each tangent sends the plan much too far.
-// A mean of recent tangents is a lower bound too, and a far steadier one.
+// Short steps mean that the penalty bends sharply, so that each tangent sends the plan much too
+// far. A mean of recent tangents is a lower bound too, and a far steadier one.
 static double linearise(host *h, descent *d) {
   objective *o = &d->objective;
   const bool entropic = o->problem->entropy > 0;
@@ -223,33 +234,41 @@ static double linearise(host *h, descent *d) {
   if (!may_average || (share >= 0.7 && o->mean_cost == NULL)) {
     return intercept;
   }
-  d->averaged = share < 1 && o->mean_cost != NULL;
+  d->indirect = share < 1 && o->mean_cost != NULL;
   return objective_average(h, o, intercept, share);
 }
 
-static solve_status iterate(host *h, descent *d, const double *start,
-                            solve_report *report) {
+// The bound is that on the whole objective.
+static direction find_direction(host *h, descent *d, const double *start) {
   objective *o = &d->objective;
-  const bool entropic = o->problem->entropy > 0;
-  double bound = -INFINITY, first_error = 0;
+  if (d->splitting != NULL) {
+    return aim_by_splitting(h, d);
+  }
+  if (d->atoms != NULL && !atoms_have_room(d->atoms)) {
+    sparse_plan_write(h, o->problem, atoms_vertex_mix(d->atoms), o->aim);
+    couple_newest(h, d, atoms_restart(d->atoms, o->aim));
+  }
+  const double intercept = linearise(h, d);
+  const bool by_gibbs = o->problem->entropy > 0 && !d->settings.classical;
+  direction found = by_gibbs ? aim_at_gibbs(h, d, start) : aim_at_vertices(h, d, intercept);
+  found.bound += intercept;
+  return found;
+}
+
+static solve_status iterate(host *h, descent *d, const double *start, solve_report *report) {
+  double first_error = 0;
   while (report->iterations < d->settings.max_iter) {
     h->depth++;
-    if (d->atoms != NULL && !atoms_have_room(d->atoms)) {
-      sparse_plan_write(h, o->problem, atoms_vertex_mix(d->atoms), o->aim);
-      couple_newest(h, d, atoms_restart(d->atoms, o->aim));
-    }
-    const double intercept = linearise(h, d);
-    const direction found = entropic && !d->settings.classical ? aim_at_gibbs(h, d, start)
-                                                               : aim_at_vertices(h, d, intercept);
+    const direction found = find_direction(h, d, start);
     h->depth--;
     if (found.status != SOLVED) {
       return found.status;
     }
-    const double before = d->value, promised = greater(0, before - found.bound - intercept);
+    const double before = d->value, promised = greater(0, before - found.bound);
     const step taken = choose_step(h, d, promised, report->iterations++);
     take_step(h, d, taken);
-    bound = greater(bound, found.bound + intercept);
-    fill_report(d, bound, report);
+    d->bound = greater(d->bound, found.bound);
+    fill_report(d, report);
     trace_add(report, taken.length);
 
     const double goal = d->settings.tol_gap * objective_scale(d) + 1e-14 * fabs(d->value);
@@ -258,7 +277,8 @@ static solve_status iterate(host *h, descent *d, const double *start,
       return SOLVED;
     }
     // Even a tiny step can turn a nearly empty group, and so change the next tangent.
-    if ((taken.length == 0 && !d->averaged) || d->idle > MOST_IDLE_STEPS) {
+    if ((taken.length == 0 && !d->indirect) ||
+        (d->idle > MOST_IDLE_STEPS && d->splitting == NULL)) {
       break;
     }
     first_error = greater(first_error, error);
@@ -269,7 +289,8 @@ static solve_status iterate(host *h, descent *d, const double *start,
 
 static void fill_result(host *h, descent *d, descent_result result) {
   const cost *c = d->objective.problem->cost;
-  const size_t row_bytes = (size_t)c->n * sizeof(double), column_bytes = (size_t)c->m * sizeof(double);
+  const size_t row_bytes = (size_t)c->n * sizeof(double),
+               column_bytes = (size_t)c->m * sizeof(double);
   memcpy(result.row_mass, d->objective.from.sums[0], row_bytes);
   memcpy(result.column_mass, d->objective.from.sums[1], column_bytes);
   if (d->has_vertex) {
@@ -290,9 +311,10 @@ void descent_solve(host *h, const problem *p, penalty *pen, descent_settings set
                .objective = objective_new(h, p, pen, result.plan, aim),
                .linearised = *p,
                .vertex = exact_plan_alloc(h, n, m),
+               .bound = -INFINITY,
                .step = 0.7,
-.usual_step = 0.7,
-.least_cost = range.min};
+               .usual_step = 0.7,
+               .least_cost = range.min};
   d.linearised.cost = cost_dense(h, aim, n, m);
   if (p->entropy > 0) {
     d.gibbs = gibbs_new(h, &d.linearised, INFINITY);
@@ -302,11 +324,15 @@ void descent_solve(host *h, const problem *p, penalty *pen, descent_settings set
   h->depth--;
   if (report->status <= STOPPED_SHORT) {
     land_on_aim(h, &d);
-    fill_report(&d, -INFINITY, report);
+    fill_report(&d, report);
   }
   if (report->status == SOLVED) {
     if (p->entropy == 0 && settings.rule == STEP_EXACT && pen->shape == CONVEX) {
-      start_atoms(h, &d, !range.forbidden);
+      if (pen->shrink != NULL) {
+        start_splitting(h, &d);
+      } else {
+        start_atoms(h, &d, !range.forbidden);
+      }
     }
     report->status = iterate(h, &d, start.f, report);
   }

@@ -77,9 +77,8 @@ static void multiply_tile(const reader *r, const cost_tile *tile, double *produc
     return;
   }
   // The tile's room is a whole number of strips, so all of it can be read in place.
-  const packed_points columns = {.count = tile->count,
-                                 .dim = n,
-                                 .in_place = {weights, padded(tile->count), n, r->stride, 1}};
+  const packed_points columns = {
+      .count = tile->count, .dim = n, .in_place = {weights, padded(tile->count), n, r->stride, 1}};
   simd->tile(&(tile_job){.x = &r->packed_values,
                          .y = &columns,
                          .function = PAIR_PRODUCT,

@@ -204,7 +204,8 @@ static double precision(const solver *v) {
   const simplex *s = &v->simplex;
   double size = 0;
   for (int node = 0; node < s->n + s->m; node++) {
-    size += s->mass[node] > 0 ? (double)s->mass[node] / (double)v->mass.total * fabs(s->f[node]) : 0;
+    size +=
+        s->mass[node] > 0 ? (double)s->mass[node] / (double)v->mass.total * fabs(s->f[node]) : 0;
   }
   return DBL_EPSILON * size + simplex_resolution(s, v->radius);
 }
@@ -250,7 +251,7 @@ static void solve_by_simplex(host *h, solver v, bool warm, exact_plan *plan, sol
     tighten_potentials(h, &v);
     report->status = run_rounds(h, &v, (arc_list){0}, report);
   }
-  if (report->status <= STOPPED_SHORT) {
+  if (report->status != INVALID_COST) {
     extract_plan(h, &v, plan);
   }
 }

@@ -82,13 +82,6 @@ static double *slice_sums(const gibbs *k, int slices, int slice, int tile) {
   return first ? memset(sums, 0, k->store->stride * sizeof(double)) : sums;
 }
 
-static void add_up_slices(const gibbs_store *s, int slices, int n, double *out) {
-  memcpy(out, s->slice_sums, (size_t)n * sizeof(double));
-  for (int slice = 1; slice < slices; slice++) {
-    simd->axpy(n, 1, s->slice_sums + slice * s->stride, out);
-  }
-}
-
 static softmax_sums column_weights(const gibbs *k, const cost_tile *tile, int j) {
   const gibbs_store *s = k->store;
   const int n = k->problem.cost->n;
@@ -168,7 +161,7 @@ void gibbs_measure(host *h, gibbs *k, pass_request request) {
     memcpy(k->copied_x, k->x, (size_t)c->n * sizeof(double));
   }
   cost_scan(h, c, s->slices, 4, measure_tile, &(measure_job){k, request});
-  add_up_slices(s, s->slices, c->n, k->row_mass);
+  add_slices(s->slice_sums, s->slices, c->n, k->row_mass);
   k->column_dual = sum_of(s->column_duals, c->m);
   k->transport_cost = sum_of(s->column_costs, c->m);
   k->stranded = false;
@@ -245,5 +238,5 @@ void gibbs_sweep(host *h, const gibbs *k, const double *u, column_weight weight,
   } else {
     cost_scan(h, c, job.slices, 4, sweep_recomputed, &job);
   }
-  add_up_slices(s, job.slices, c->n, out);
+  add_slices(s->slice_sums, job.slices, c->n, out);
 }

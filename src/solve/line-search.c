@@ -21,7 +21,8 @@ step exact_step(host *h, const line *l, double guess) {
   double low = 0, high = 1, t = guess;
   bool bracketed = false;
   step best = {0, l->start};
-  for (int trial = 0; trial < MOST_TRIALS && high - low > 1e-3 * high + (l->may_rise ? 0.01 : 0); trial++) {
+  for (int trial = 0; trial < MOST_TRIALS && high - low > 1e-3 * high + (l->may_rise ? 0.01 : 0);
+       trial++) {
     const curve_point here = l->at(h, l->context, t);
     best = here.value <= best.value ? (step){t, here.value} : best;
     if (fabs(here.slope) <= FLAT_SLOPE * l->descent + l->noise) {

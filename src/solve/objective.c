@@ -35,7 +35,8 @@ static void column_entropy(void *context, int j, int thread) {
   const column_job *job = context;
   const objective *o = job->o;
   const size_t n = (size_t)o->problem->cost->n;
-  o->column_curves[j] = simd->mixed_entropy((int)n, o->segment.from + j * n, o->segment.to + j * n, job->t);
+  o->column_curves[j] =
+      simd->mixed_entropy((int)n, o->segment.from + j * n, o->segment.to + j * n, job->t);
 }
 
 // These plans outgrow the cache, so all that can be learned from a column is learned in one visit.
@@ -71,10 +72,7 @@ static void aim_at(host *h, objective *o, const double *matrix, sparse_plan entr
                     .t = o->curves_at};
   cost_scan(h, c, slices, 6, summarise_tile, &job);
   o->to.transport_cost = sum_of(job.costs, c->m);
-  memset(o->to.sums[0], 0, (size_t)c->n * sizeof(double));
-  for (int slice = 0; slice < slices; slice++) {
-    simd->axpy(c->n, 1, job.slice_sums + (size_t)slice * padded(c->n), o->to.sums[0]);
-  }
+  add_slices(job.slice_sums, slices, c->n, o->to.sums[0]);
   scratch_release(h, mark);
   if (o->penalty->aim != NULL) {
     o->penalty->aim(h, o->penalty, &o->segment);
@@ -94,12 +92,14 @@ static void write_product(void *context, int j, int thread) {
   (void)thread;
   const product_job *job = context;
   const problem *p = job->problem;
-  simd->rescale(p->cost->n, p->a, 0, job->factor * p->b[j], 0, job->matrix + (size_t)j * p->cost->n);
+  simd->rescale(p->cost->n, p->a, 0, job->factor * p->b[j], 0,
+                job->matrix + (size_t)j * p->cost->n);
 }
 
 void sparse_plan_write(host *h, const problem *p, sparse_plan entries, double *matrix) {
   const size_t n = (size_t)p->cost->n;
-  parallel_each(h, p->cost->m, (double)n, write_product, &(product_job){p, entries.product, matrix});
+  parallel_each(h, p->cost->m, (double)n, write_product,
+                &(product_job){p, entries.product, matrix});
   for (size_t k = 0; k < entries.count; k++) {
     matrix[entries.arcs[k].source + entries.arcs[k].target * n] += entries.mass[k];
   }

@@ -39,6 +39,11 @@ struct penalty {
   void (*gradient)(const penalty *self, const double *plan, int first, int count, double *out);
   // Only for a quadratic penalty: its second derivative between `other` and the plan aimed at.
   double (*couple)(const penalty *self, sparse_plan other);
+  // Only for a sum of norms of parts of columns, times `slope`: replaces a column x by the y that
+  // minimises |y - x|^2 / 2 + length * penalty(y), and returns its sum. Unless `slopes` is null, it
+  // gets (x - y) / length. Runs inside threads.
+  double (*shrink)(const penalty *self, double length, double *column, double *slopes, int thread);
+  double slope;
 };
 
 #endif

@@ -17,6 +17,17 @@ void trace_add(const solve_report *report, double step) {
   }
 }
 
+double marginal_error(const problem *p, double *const sums[2]) {
+  double error = 0;
+  for (int side = 0; side < 2; side++) {
+    const double *weights = side == 0 ? p->a : p->b;
+    for (int k = 0; isinf(p->rho[side]) && k < (side == 0 ? p->cost->n : p->cost->m); k++) {
+      error += fabs(sums[side][k] - weights[k]);
+    }
+  }
+  return error;
+}
+
 bool range_is_valid(cost_range range) {
   return !range.missing && range.min > -INFINITY;
 }

@@ -41,7 +41,8 @@ static bool sort_side(host *h, const cost *c, ordering order, bool of_rows) {
   double *at_end[2];
   for (int end = 0; end < 2; end++) {
     const int *one = other + end * ((of_rows ? c->m : c->n) - 1);
-    at_end[end] = of_rows ? cost_part(h, c, all, count, one, 1) : cost_part(h, c, one, 1, all, count);
+    at_end[end] =
+        of_rows ? cost_part(h, c, all, count, one, 1) : cost_part(h, c, one, 1, all, count);
   }
   simd->axpy(count, -1, at_end[1], at_end[0]);
   return sort_by(at_end[0], count, of_rows ? order.rows : order.columns);
@@ -142,8 +143,9 @@ bool solve_by_sorting(host *h, const cost *c, masses mass, exact_plan *plan, sol
     return false;
   }
   const ordering order = given_order(h, c);
-  if (!(on_line ? sort_points(h, &points->x, order.rows) && sort_points(h, &points->y, order.columns)
-                : guess_order(h, c, order))) {
+  if (!(on_line
+            ? sort_points(h, &points->x, order.rows) && sort_points(h, &points->y, order.columns)
+            : guess_order(h, c, order))) {
     return false;
   }
   const exact_plan stairs = descend_stairs(h, c, mass, order);

@@ -55,17 +55,22 @@ generated_faults <- function(seed) {
   p <- awkward_problem(seed, if (seed %% 50 == 0) 250:500 else 1:40)
   solve <- function(...) ot_solve(p$given, p$a, p$b, ...)
   entropy <- p$scale * 10^runif(1, -6, 1)
+  further_faults <- list(relaxed_faults, class_faults, quadratic_faults)[[seed %% 3 + 1]]
   with_machine(level = sample(machine()$levels, 1), c(
     exact = exact_faults(solve(), p$cost, p$a, p$b, p$scale),
     entropic = entropic_faults(solve(entropy), p$cost, entropy, p$a, p$b),
-    if (seed %% 50 > 0) list(relaxed_faults, class_faults, quadratic_faults)[[seed %% 3 + 1]](p, solve)
+    if (seed %% 50 > 0) further_faults(p, solve)
   ))
 }
 
 relaxed_faults <- function(p, solve) {
   entropy <- p$scale * 10^runif(1, -3, 1)
   rho <- replace(p$scale * 10^runif(2, -1, 2), sample(0:2, 1), Inf)
-  c(relaxed = entropic_faults(solve(entropy, marginal_penalty = rho), p$cost, entropy, p$a, p$b, rho))
+  c(
+    relaxed = entropic_faults(
+      solve(entropy, marginal_penalty = rho), p$cost, entropy, p$a, p$b, rho
+    )
+  )
 }
 
 unpenalised <- function(p, entropy, mass) {
@@ -74,7 +79,7 @@ unpenalised <- function(p, entropy, mass) {
 
 class_faults <- function(p, solve) {
   labels <- c(1, sample(c(1:3, NA), length(p$a) - 1, TRUE))
-  entropy <- p$scale * 10^runif(1, -2, 0)
+  entropy <- p$scale * 10^runif(1, -2, 0) * (runif(1) < 0.7)
   eta <- p$scale * 10^runif(1, -3, 0)
   convex <- runif(1) < 0.7
   penalty <- if (convex) pen_group_lasso(labels, eta) else pen_lpl1(labels, eta)
@@ -82,8 +87,21 @@ class_faults <- function(p, solve) {
     value <- if (convex) group_lasso_value(mass, labels) else lpl1_value(mass, labels, 0.5, 1e-3)
     unpenalised(p, entropy, mass) + eta * value
   }
-  rough <- solve(entropy, penalty, control = ot_control(tol_gap = 1e-2))
-  fine <- solve(entropy, penalty, init = rough)
+  # Splitting, for the group lasso without entropy, may run out of iterations on such weights. It
+  # must then warn, and its plan and its gap must still be right.
+  solve_to <- function(tol_gap, init = NULL) {
+    warned <- FALSE
+    plan <- withCallingHandlers(
+      solve(entropy, penalty, init = init, control = ot_control(tol_gap = tol_gap)),
+      otadapt_warning_convergence = function(warning) {
+        warned <<- convex && entropy == 0
+        if (warned) invokeRestart("muffleWarning")
+      }
+    )
+    replace(plan, "converged", xor(plan$converged, warned))
+  }
+  rough <- solve_to(1e-2)
+  fine <- solve_to(NULL, rough)
   c(classes = c(
     penalised_faults(rough, objective, p$a, p$b, list(fine), p$scale),
     penalised_faults(fine, objective, p$a, p$b, list(rough), p$scale)

@@ -81,7 +81,7 @@ test_that("forbidden pairs and zero weights stay empty", {
   a <- replace(p$a, 3, 0)
   b <- replace(p$b, 5, 0)
   for (k in 1:3) {
-    for (entropy in c(if (k > 1) 0, 0.1)) {
+    for (entropy in c(0, 0.1)) {
       plan <- ot_solve(cost, a, b, entropy, p$penalties[[k]], control = ot_control(tol_gap = 1e-4))
       expect_true(all(as.matrix(plan)[cost == Inf | outer(a, b) == 0] == 0))
       expect_lt(marginal_error(as.matrix(plan), a, b), 1e-8)
@@ -126,4 +126,12 @@ test_that("a penalised solve is refused beyond the budget", {
 
 test_that("a penalised plan is plotted by class", {
   expect_gt(drawn(plot(solve_small(0.1, p$penalties[[1]]))), drawn(plot(solve_small(0.1))))
+})
+
+test_that("without entropy the group lasso reaches the limit of its entropic optima", {
+  plan <- solve_small(0, p$penalties[[1]])
+  smooth <- as.matrix(solve_small(2e-4, p$penalties[[1]], control = ot_control(tol_gap = 1e-4)))
+  expect_true(plan$converged)
+  expect_lt(plan$gap, 1e-5)
+  expect_equal(plan$objective, sum(smooth * p$cost) + p$values[[1]](smooth), tolerance = 2e-4)
 })

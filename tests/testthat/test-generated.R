@@ -16,5 +16,7 @@ test_that("the certificates reject wrong plans", {
   worst <- ot_solve(1 - cost)
   worst$objective <- sum(as.matrix(worst) * cost)
   linear <- function(mass) sum(mass * cost)
-  expect_identical(penalised_faults(worst, linear, uniform(5), uniform(6), list(ot_solve(cost)), 1), "bound")
+  expect_identical(
+    penalised_faults(worst, linear, uniform(5), uniform(6), list(ot_solve(cost)), 1), "bound"
+  )
 })

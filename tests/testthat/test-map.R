@@ -158,5 +158,7 @@ test_that("with far more columns than rows, the objective is still that of the p
   plan <- as.matrix(smooth)
   graphs <- lapply(list(x, y), neighbour_graph, 2)
   roughness <- laplacian_value(plan, x, y, uniform(12), uniform(10), graphs[[1]], graphs[[2]], 0.5)
-  expect_equal(smooth$objective, sum(plan * cost) + 5 * divergence(plan, 0 * plan + 1 / 120) + 3 * roughness)
+  expect_equal(
+    smooth$objective, sum(plan * cost) + 5 * divergence(plan, 0 * plan + 1 / 120) + 3 * roughness
+  )
 })

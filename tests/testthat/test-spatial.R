@@ -39,10 +39,13 @@ test_that("a lazy entropic plan that cannot be stored starts coarse and equals t
 })
 
 test_that("problems past the limit or the budget are refused", {
-  expect_input_error(ot_solve(ot_cost(1:2e6, 1:1e6, lazy = TRUE), entropy = 1), "past the limit of 1e+12 pairs")
+  expect_input_error(
+    ot_solve(ot_cost(1:2e6, 1:1e6, lazy = TRUE), entropy = 1), "past the limit of 1e+12 pairs"
+  )
   rlang::local_options(otadapt.memory_budget = 1e6)
   expect_input_error(
-    ot_solve(ot_cost(1:1e4, 1:1e4, lazy = TRUE), entropy = 1), "needs 24 MB of memory, and the budget is 1 MB"
+    ot_solve(ot_cost(1:1e4, 1:1e4, lazy = TRUE), entropy = 1),
+    "needs 24 MB of memory, and the budget is 1 MB"
   )
 })
 

@@ -62,7 +62,9 @@ test_that("the target's outcome is neither read nor needed", {
   relevel <- function(recipe) recipes::step_relevel(recipe, kind, ref_level = "b")
   baked <- lapply(list(data$second, data$second[-4]), function(target) {
     column <- "lab"
-    recipe <- prepared(data$first, target, recipes::all_predictors(), domain = column, before = relevel)
+    recipe <- prepared(
+      data$first, target, recipes::all_predictors(), domain = column, before = relevel
+    )
     expect_true(all(is.na(recipe$steps[[2]]$target$kind)))
     recipes::bake(recipe, data$second)
   })
@@ -84,7 +86,9 @@ test_that("it works through the blueprint that a workflow uses, with case weight
   weights <- rep_len(0:4, 90)
   data$first$weight <- hardhat::frequency_weights(weights)
   recipe <- recipes::recipe(kind ~ ., data$first) |>
-    step_ot_adapt(domain = lab, target = data$second, method = "sinkhorn", options = list(entropy = 1)) |>
+    step_ot_adapt(
+      domain = lab, target = data$second, method = "sinkhorn", options = list(entropy = 1)
+    ) |>
     recipes::step_rm(lab)
   blueprint <- unserialize(serialize(hardhat::mold(recipe, data$first)$blueprint, NULL))
   fit <- ot_adapt(
@@ -100,7 +104,9 @@ test_that("it works through the blueprint that a workflow uses, with case weight
 
 test_that("it prints and tidies, and an empty selection does nothing", {
   data <- labs()
-  recipe <- step_ot_adapt(recipes::recipe(kind ~ ., data$first), u, v, domain = lab, target = data$second)
+  recipe <- step_ot_adapt(
+    recipes::recipe(kind ~ ., data$first), u, v, domain = lab, target = data$second
+  )
   expect_equal(tidy(recipe, 1)$terms, c("u", "v"))
   expect_equal(tidy(recipes::prep(recipe), 1)$method, c("auto", "auto"))
   printed <- c(capture.output(said <- capture_messages(print(recipe))), said)

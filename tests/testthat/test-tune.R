@@ -159,7 +159,9 @@ test_that("scoring from the plan alone gives what moving the rows gives", {
       expect_s3_class(fit$to$target, "ot_identity_mover")
       plain_try_fit(fit, ...)
     }, tune())
-    expect_equal(quick, with_internal("suits_products", function(pair) FALSE, tune()), tolerance = 1e-6)
+    expect_equal(
+      quick, with_internal("suits_products", function(pair) FALSE, tune()), tolerance = 1e-6
+    )
     expect_gt(length(unique(quick$score)), 3)
   }
 })

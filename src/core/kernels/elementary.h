@@ -101,6 +101,14 @@ KERNEL void rescale(int n, const double *x, double origin, double multiplier, do
   }
 }
 
+KERNEL void shift_positive(int n, const double *x, double factor, const double *shifts,
+                           double shift, double *y) {
+  for (int i = 0; i < n; i += WIDTH) {
+    const vec change = factor * load_within(x, i, n, 0) + load_within(shifts, i, n, 0) + shift;
+    store_within(y, i, n, vec_max(load_within(y, i, n, 0) + change, splat(0)));
+  }
+}
+
 KERNEL void maxima(int n, const double *x, double *y) {
   for (int i = 0; i < n; i += WIDTH) {
     store_within(y, i, n, vec_max(load_within(x, i, n, 0), load_within(y, i, n, 0)));

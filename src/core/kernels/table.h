@@ -17,6 +17,7 @@ const simd_kernels KERNELS = {
     .dot = dot,
     .times = times,
     .rescale = rescale,
+    .shift_positive = shift_positive,
     .maxima = maxima,
     .powers = powers,
     .exponential = exponential,

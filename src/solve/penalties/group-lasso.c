@@ -96,8 +96,38 @@ static void gradient(const penalty *base, const double *plan, int first, int cou
   }
 }
 
+static double shrink(const penalty *base, double length, double *column, double *slopes,
+                     int thread) {
+  const row_groups *g = &((const group_lasso *)base)->groups;
+  const double *grouped = grouped_column(g, column, 0, thread, 0), reach = length * base->slope;
+  // The share that each class loses; class 0 loses none.
+  double *lost = g->buffers + (size_t)(2 * thread + 1) * (g->n + 1), sum = 0;
+  lost[0] = 0;
+  for (int c = 0; c < g->classes; c++) {
+    const double *group = grouped + g->start[c];
+    lost[c + 1] =
+        reach / greater(reach, sqrt(simd->dot(g->start[c + 1] - g->start[c], group, group)));
+  }
+  for (int i = 0; slopes != NULL && i < g->n; i++) {
+    slopes[i] = column[i] * lost[g->class_of[i]] / length;
+  }
+  for (int i = 0; i < g->n; i++) {
+    column[i] *= 1 - lost[g->class_of[i]];
+    sum += column[i];
+  }
+  return sum;
+}
+
 penalty *group_lasso_penalty(host *h, row_groups groups, double eta) {
-  const group_lasso self = {.base = {CONVEX, 2, NULL, aim_column, along, move, linearise, gradient, NULL},
+  const group_lasso self = {.base = {.shape = CONVEX,
+                                     .gradient_work = 2,
+                                     .aim_column = aim_column,
+                                     .along = along,
+                                     .move = move,
+                                     .linearise = linearise,
+                                     .gradient = gradient,
+                                     .shrink = shrink,
+                                     .slope = eta},
                             .groups = groups,
                             .eta = eta,
                             .of_group =

@@ -2,13 +2,14 @@
 
 row_groups row_groups_new(host *h, int n, int m, const int *class_of, int classes) {
   row_groups g = {n,
-                        m,
-                        classes,
-                        class_of,
-                        NEW(h, int, n),
-                        ZEROS(h, int, classes + 2),
-                        NEW(h, double, 2 * (size_t)n * threads_get()),
-                        NEW(h, curve_point, m), true};
+                  m,
+                  classes,
+                  class_of,
+                  NEW(h, int, n),
+                  ZEROS(h, int, classes + 2),
+                  NEW(h, double, 2 * ((size_t)n + 1) * threads_get()),
+                  NEW(h, curve_point, m),
+                  true};
   for (int i = 0; i < n; i++) {
     g.start[class_of[i] + 1] += class_of[i] > 0;
   }
@@ -25,7 +26,7 @@ row_groups row_groups_new(host *h, int n, int m, const int *class_of, int classe
 }
 
 const double *grouped_column(const row_groups *g, const double *plan, int j, int thread, int slot) {
-  double *buffer = g->buffers + (size_t)(2 * thread + slot) * g->n;
+  double *buffer = g->buffers + (size_t)(2 * thread + slot) * (g->n + 1);
   const double *column = plan + (size_t)j * g->n;
   if (g->in_order) {
     return column;

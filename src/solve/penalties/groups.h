@@ -9,7 +9,7 @@ typedef struct {
   int n, m, classes;
   const int *class_of; // From 1; a row of class 0 is in no group
   int *order, *start;  // Class c, from 0, has rows order[start[c]] to order[start[c + 1] - 1]
-  double *buffers;     // Two columns for each thread
+  double *buffers;     // Two of n + 1 numbers for each thread
   curve_point *column_curves;
   bool in_order; // The rows already are
 } row_groups;

@@ -89,7 +89,13 @@ static void gradient(const penalty *base, const double *plan, int first, int cou
 }
 
 penalty *lpl1_penalty(host *h, row_groups groups, double eta, double p, double eps) {
-  const lpl1 self = {.base = {CONCAVE, 1, NULL, aim_column, along, move, linearise, gradient, NULL},
+  const lpl1 self = {.base = {.shape = CONCAVE,
+                              .gradient_work = 1,
+                              .aim_column = aim_column,
+                              .along = along,
+                              .move = move,
+                              .linearise = linearise,
+                              .gradient = gradient},
                      .groups = groups,
                      .eta = eta,
                      .p = p,

@@ -11,10 +11,10 @@ typedef struct {
   bool of_source;
   int count, other_count;
   const double *weights;
-  double *onto, *onto_mean; // A point at a time
+  double *onto, *onto_mean;                      // A point at a time
   packed_points gradient_rows, gradient_columns; // The gradient is twice their products
-  double *z, *pull, *aimed_z, *aimed_pull; // pull = A z
-  double aimed_offset, aimed_product;      // <offset, aimed_pull>, and the same for the z of a b'
+  double *z, *pull, *aimed_z, *aimed_pull;       // pull = A z
+  double aimed_offset, aimed_product; // <offset, aimed_pull>, and the same for the z of a b'
   double *stretch_sums;
   sparse_plan entries;
 } side;
@@ -49,7 +49,8 @@ static void multiply_stretch(void *context, int stretch, int thread) {
   (void)thread;
   const stretch_job *job = context;
   const size_t at = (size_t)stretch * STRETCH;
-  job->side->stretch_sums[stretch] = simd->dot(stretch_length(job->side, at), job->x + at, job->y + at);
+  job->side->stretch_sums[stretch] =
+      simd->dot(stretch_length(job->side, at), job->x + at, job->y + at);
 }
 
 static double inner(host *h, const side *s, const double *x, double *y) {
@@ -203,20 +204,20 @@ static void add_side(host *h, quadratic *self, const problem *p, quadratic_side 
   const int other_count = of_source ? p->cost->m : p->cost->n;
   const size_t size = (size_t)count * given.dim;
   side *s = self->side + self->sides++;
-  *s =
-      (side){.given = given,
-             .of_source = of_source,
-             .count = count,
-             .other_count = other_count,
-             .weights = of_source ? p->a : p->b,
-             .onto_mean = NEW(h, double, given.dim),
-             .onto = transposed(h, given.onto, other_count, given.dim),
-             .z = ZEROS(h, double, size),
-             .pull = ZEROS(h, double, size),
-             .aimed_z = NEW(h, double, size),
-             .aimed_pull = NEW(h, double, size)};
+  *s = (side){.given = given,
+              .of_source = of_source,
+              .count = count,
+              .other_count = other_count,
+              .weights = of_source ? p->a : p->b,
+              .onto_mean = NEW(h, double, given.dim),
+              .onto = transposed(h, given.onto, other_count, given.dim),
+              .z = ZEROS(h, double, size),
+              .pull = ZEROS(h, double, size),
+              .aimed_z = NEW(h, double, size),
+              .aimed_pull = NEW(h, double, size)};
   s->stretch_sums = NEW(h, double, stretch_count(s));
-  s->gradient_rows = points_pack(h, matrix_columns(of_source ? s->pull : s->onto, given.dim, self->n));
+  s->gradient_rows =
+      points_pack(h, matrix_columns(of_source ? s->pull : s->onto, given.dim, self->n));
   s->gradient_columns =
       points_in_place(h, matrix_columns(of_source ? s->onto : s->pull, given.dim, p->cost->m));
   for (size_t k = 0; k < (size_t)given.dim; k++) {
@@ -228,7 +229,14 @@ static void add_side(host *h, quadratic *self, const problem *p, quadratic_side 
 penalty *quadratic_penalty(host *h, const problem *p, quadratic_side source,
                            quadratic_side target) {
   quadratic *self = ZEROS(h, quadratic, 1);
-  self->base = (penalty){CONVEX, 1, aim, NULL, along, move, linearise, gradient, couple};
+  self->base = (penalty){.shape = CONVEX,
+                         .gradient_work = 1,
+                         .aim = aim,
+                         .along = along,
+                         .move = move,
+                         .linearise = linearise,
+                         .gradient = gradient,
+                         .couple = couple};
   self->n = p->cost->n;
   add_side(h, self, p, source, true);
   add_side(h, self, p, target, false);
