@@ -1,7 +1,8 @@
 #' Two interleaved moons
 #'
 #' Draws the usual toy problem for domain adaptation: two half circles of radius 1, one for each
-#' class, turned about their common centre.
+#' class, turned about their common centre. The points cover each arc evenly, one at random in each
+#' of its equal parts, before the noise is added.
 #'
 #' @param n The number of rows, a whole number. The classes share them equally.
 #' @param angle A number: the anticlockwise rotation, in degrees.
@@ -18,7 +19,8 @@ ot_moons <- function(n = 300, angle = 0, noise = 0.1) {
   turn <- check_number(angle, "angle", call) * pi / 180
   noise <- check_number(noise, "noise", call, min = 0)
   class <- 1L + (seq_len(n) > ceiling(n / 2))
-  along <- stats::runif(n, 0, pi)
+  spread_out <- function(count) (sample.int(count) - stats::runif(count)) / count
+  along <- pi * unlist(lapply(tabulate(class), spread_out))
   side <- c(1, -1)[class]
   x1 <- side * (cos(along) - 0.5) + stats::rnorm(n, sd = noise)
   x2 <- side * (sin(along) - 0.25) + stats::rnorm(n, sd = noise)

@@ -65,5 +65,9 @@ report_fields <- function(x) {
 }
 
 print_fields <- function(title, fields) {
-  writeLines(c(title, paste(" ", format(paste0(names(fields), ":")), fields)))
+  keys <- paste0("  ", format(paste0(names(fields), ":")), " ")
+  lines <- Map(function(key, field) {
+    strwrap(field, getOption("width") - nchar(key), initial = key, prefix = strrep(" ", nchar(key)))
+  }, keys, fields)
+  writeLines(c(title, unlist(lines, use.names = FALSE)))
 }

@@ -19,7 +19,8 @@ A data frame of numeric \code{x1} and \code{x2} and a factor \code{class}, with 
 }
 \description{
 Draws the usual toy problem for domain adaptation: two half circles of radius 1, one for each
-class, turned about their common centre.
+class, turned about their common centre. The points cover each arc evenly, one at random in each
+of its equal parts, before the noise is added.
 }
 \examples{
 moons <- ot_moons(300, angle = 30)

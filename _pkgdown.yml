@@ -1,0 +1,28 @@
+destination: out/site
+
+template:
+  bootstrap: 5
+
+reference:
+  - title: Adapt
+    contents: [ot_adapt, ot_auto, ot_tune, step_ot_adapt]
+  - title: Use a fit
+    contents:
+      - predict.ot_adapt
+      - ot_transform
+      - augment.ot_adapt
+      - summary.ot_adapt
+      - plot.ot_adapt
+      - tidy.ot_adapt
+  - title: Solve
+    contents: [ot_cost, ot_solve, ot_plan, plot.ot_plan, ot_distance, penalties, ot_map, ot_control]
+  - title: Images, data and threads
+    contents: [ot_blend, ot_moons, ot_dataset, ot_threads]
+
+articles:
+  - title: Using otadapt
+    navbar: ~
+    contents: [otadapt, batches, images]
+  - title: The papers, and speed
+    navbar: The papers, and speed
+    contents: [affine, moons, papers, speed]
