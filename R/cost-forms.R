@@ -45,6 +45,9 @@ cheapest_form <- function(cost, call) {
   if (stored) cost_matrix(cost, call) else cost
 }
 
+# Whether a copy of a stored cost is much quicker than computing it again from these points.
+has_dear_entries <- function(points) ncol(points) > 100L
+
 part_of_cost <- function(cost, rows, columns) {
   if (identical(rows, seq_len(nrow(cost))) && identical(columns, seq_len(ncol(cost)))) {
     return(cost)

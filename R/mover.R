@@ -63,9 +63,9 @@ entropic_mover <- function(points, potential, entropy, metric, divisor) {
 #' @export
 move.ot_entropic_mover <- function(mover, rows) entropic_images(mover, rows)
 
-# With many columns, turning the rows' stored `cost` is quicker than computing it again.
+# `cost` is that from the rows to the mover's points, if it is at hand.
 entropic_images <- function(mover, rows, cost = NULL) {
-  stored <- is.matrix(cost) && ncol(rows) > 300L
+  stored <- is.matrix(cost) && has_dear_entries(rows)
   cost <- if (stored) t(cost) else lazy_cost(mover$points, rows, mover$metric, mover$divisor)
   entropic_means(cost, mover$entropy, mover, mover$points)
 }

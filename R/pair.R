@@ -14,13 +14,14 @@ with_cost <- function(pair, call) {
   if (!is.null(pair[["cost"]])) {
     return(pair)
   }
-  plain <- cheapest_form(lazy_cost(pair$x, pair$y, pair$metric), call)
+  plain <- lazy_cost(pair$x, pair$y, pair$metric)
+  if (has_dear_entries(pair$x)) plain <- cheapest_form(plain, call)
   pair$divisor <- or_one(switch(pair$cost_scale,
     none = 1,
     max = cost_range(part_of_cost(plain, which(pair$a > 0), which(pair$b > 0)))$max,
     spread = cost_spread(pair, plain, call)
   ))
-  pair$cost <- with_classes(scaled_cost(plain, pair$divisor), pair)
+  pair$cost <- with_classes(cheapest_form(scaled_cost(plain, pair$divisor), call), pair)
   pair
 }
 

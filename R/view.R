@@ -49,7 +49,12 @@ fit_view <- function(fit, most, call) {
   predicted <- if (!is.null(fit$labels)) {
     apply_model(fit$model, sets$target, default_type(fit$labels), call)
   }
-  if (ncol(fit$y) <= 2L) sets <- lapply(sets, undo_scaling, fit$scaling$target)
+  if (ncol(fit$y) <= 2L) {
+    sets <- lapply(sets, undo_scaling, fit$scaling$target)
+  } else if (fit$settings$scale == "overall") {
+    # Otherwise the column in the smallest unit would fill the picture.
+    sets <- lapply(sets, apply_scaling, soft_scaling(fit$y, fit$b))
+  }
   view <- flat_view(sets, fit$schema$numbers)
   view$row <- c(rep(match(source, fit$source_places), 2L), match(target, fit$target_places))
   if (!is.null(predicted)) view$label <- c(rep(fit$labels[source], 2L), predicted)

@@ -1,5 +1,7 @@
 # Prints the share of R and C lines that the tests reach, and fails below 95% of either.
-Sys.setenv(NOT_CRAN = "true")
+# Counted kernels crawl if they are not optimised, or if threads contend for the counters.
+Sys.setenv(NOT_CRAN = "true", OMP_NUM_THREADS = "1")
+options(covr.flags = c(CFLAGS = "-O1 --coverage", LDFLAGS = "--coverage"))
 lines <- covr::tally_coverage(covr::package_coverage(), by = "line")
 missed <- lines[lines$value == 0, ]
 writeLines(vapply(split(missed, missed$filename), function(file) {

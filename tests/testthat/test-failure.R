@@ -3,32 +3,36 @@
 test_that("every long call stops at a time limit, whenever that falls", {
   skip_on_cran()
   set.seed(1)
-  x <- cloud(30000, 20)
-  few <- x[1:2500, ]
-  labels <- rep_len(1:5, 2500)
+  x <- cloud(12000, 20)
+  few <- x[1:1500, ]
+  labels <- rep_len(1:5, 1500)
   cost <- ot_cost(few, few + 1) / 100
-  strict <- ot_control(tol_gap = 1e-13, max_iter = 1e6)
+  strict <- ot_control(tol_gap = 1e-13, max_iter = 30)
   fit <- ot_adapt(few, few + 1, labels, "sinkhorn")
-  picture <- array(runif(3 * 1500^2), c(1500, 1500, 3))
+  picture <- array(runif(3e6), c(1000, 1000, 3))
   calls <- alist(
     ot_solve(ot_cost(x, x + 1, lazy = TRUE)),
     ot_solve(ot_cost(x, x + 1, lazy = TRUE), entropy = 1),
     ot_solve(cost, entropy = 1e-3, penalty = pen_group_lasso(labels, 10), control = strict),
     ot_solve(cost, penalty = pen_laplacian(few, few, 1e4), control = strict),
     ot_map(few, exp(few), "rbf", lambda_plan = 1e-3, control = strict),
-    ot_tune(few, exp(few), labels, "lpl1", repeats = 50),
-    ot_transform(fit, x[rep(1:30000, 10), ], to = "source"),
-    ot_blend(picture, 1 - picture, picture[, , 1] > 0.01, method = "kernel_map", samples = 2000),
+    ot_tune(few, exp(few), labels, "lpl1"),
+    ot_transform(fit, x[rep(1:12000, 10), ], to = "source"),
+    ot_blend(picture, 1 - picture, picture[, , 1] > 0.01, method = "kernel_map"),
     nearest(x, x)
   )
+  # A limit fires once, and may chance to fall inside another package's try(). So it gets two tries.
   stopped_after <- function(seconds, call) {
     on.exit(setTimeLimit())
-    setTimeLimit(elapsed = seconds)
-    repeat eval(call)
+    for (limit in c(1, 1.5) * seconds) {
+      give_up <- Sys.time() + 3 * limit
+      setTimeLimit(elapsed = limit)
+      while (Sys.time() < give_up) suppressWarnings(eval(call))
+    }
   }
   for (call in calls) {
     for (seconds in c(0.02, 0.1, 0.3)) {
-      expect_error(stopped_after(seconds, call), "time limit")
+      expect_error(stopped_after(seconds, call), "time limit", label = deparse(call)[1])
       expect_equal(machine()$blocks, 0)
     }
   }

@@ -69,3 +69,10 @@ test_that("rows come back whole from several chunks", {
   rows <- replace(seq(0, 4, length.out = 2.1e6), 1.5e6, NA)
   expect_equal(ot_transform(fit, rows, to = "target"), rows + 100)
 })
+
+test_that("an exact plan priced through the tree is optimal", {
+  set.seed(7)
+  x <- cloud(4100)
+  y <- cloud(300, 2, 1)
+  expect_optimal(ot_solve(ot_cost(x, y, lazy = TRUE)), ot_cost(x, y))
+})

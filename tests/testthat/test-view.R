@@ -31,3 +31,9 @@ test_that("a map's points are its predictions and its target", {
   map <- ot_map(data$x[, 1:2], data$y[, 1:2])
   expect_equal(tidy(map)$x, c(predict(map)[, 1], data$y[, 1]))
 })
+
+test_that("the default's picture does not depend on the units of the columns", {
+  data <- blobs()
+  view <- function(units) abs(tidy(ot_adapt(data$x %*% diag(units), data$y %*% diag(units)))$x)
+  expect_equal(view(c(1, 1000, 0.1)), view(c(1, 1, 1)), tolerance = 1e-5)
+})
