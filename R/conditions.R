@@ -7,10 +7,6 @@ fail <- function(message, call, class = "input", env = parent.frame()) {
   )
 }
 
-warn_unconverged <- function(message, env = parent.frame()) {
-  cli::cli_warn(message, class = "otadapt_warning_convergence", .envir = env)
-}
-
 # Lists the first few values for a message.
 some <- function(values, most = 5L) {
   shown <- values[seq_len(min(length(values), most))]

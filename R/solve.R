@@ -130,13 +130,14 @@ check_size <- function(size, by_sorting, call) {
   if (sum(size) > 1000) check_memory(bytes_per_row * sum(size), what, way_out, call)
 }
 
+# The message is plain text, since formatting it with cli would take longer than a small solve.
 warn_if_short <- function(plan) {
   if (!plan$converged) {
-    warn_unconverged(c(
-      "The solver stopped short, after {plan$iterations} iteration{?s}.",
-      i = "The marginal error is {signif(plan$marginal_error, 3)}, the gap {signif(plan$gap, 3)}.",
-      i = "{.fn ot_control} sets the tolerances and {.arg max_iter}."
-    ))
+    warning(warningCondition(class = "otadapt_warning_convergence", paste0(
+      sprintf("The solver stopped short, at iteration %.0f. ", plan$iterations),
+      sprintf("The marginal error is %.3g, the gap %.3g.\n", plan$marginal_error, plan$gap),
+      "`ot_control()` sets the tolerances and `max_iter`."
+    )))
   }
   plan
 }

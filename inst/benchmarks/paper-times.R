@@ -10,8 +10,9 @@ cost <- ot_cost(digits$x[rows, ], digits$y[digits$truth %in% 2:3, ])
 trace_of <- function(algorithm, max_iter) {
   control <- ot_control(tol_gap = 1e-10, max_iter = max_iter, algorithm = algorithm)
   penalty <- pen_group_lasso(digits$labels[rows], 0.3)
-  solve <- function() ot_solve(cost / max(cost), entropy = 0.01, penalty = penalty, control = control)
-  suppressWarnings(measure(solve))$value$trace
+  suppressWarnings(measure(function() {
+    ot_solve(cost / max(cost), entropy = 0.01, penalty = penalty, control = control)
+  }))$value$trace
 }
 optimum <- min(trace_of("generalised", 500)$objective)
 record(do.call(rbind, lapply(c("generalised", "classical"), function(algorithm) {
@@ -32,4 +33,6 @@ seconds <- t(sapply(tasks, function(task) {
     timed(function() paper_fit(task, method, parameters[[method]]))$seconds
   })
 }))
-record(data.frame(task = names(tasks), family = sapply(tasks, `[[`, "family"), seconds), "paper-times")
+record(
+  data.frame(task = names(tasks), family = sapply(tasks, `[[`, "family"), seconds), "paper-times"
+)

@@ -111,7 +111,7 @@ static solve_status run_rounds(host *h, solver *v, arc_list preferred, solve_rep
   const double nodes = s->n + s->m;
   arc_list list = shortlist_alloc(h, s->n, s->m);
   shortlist_refresh(h, &list, v->cost, s, INFINITY, 0, v->column_min);
-  v->radius = lesser(2.5 * shortlist_scale(&list, s), v->widest_start);
+  v->radius = lesser(10 * shortlist_scale(&list, s), v->widest_start);
   const double rough_radius_limit = 1e5 * v->radius;
   simplex_start(h, s, preferred, list, v->radius);
   while (s->pivots < s->max_pivots) {
@@ -119,7 +119,7 @@ static solve_status run_rounds(host *h, solver *v, arc_list preferred, solve_rep
     const int64_t unmatched = simplex_unmatched(s);
     const bool matched = unmatched <= v->mass.rounding;
     const double violations =
-        (double)shortlist_refresh(h, &list, v->cost, s, v->radius / 2,
+        (double)shortlist_refresh(h, &list, v->cost, s, v->radius / 32,
                                   simplex_resolution(s, v->radius), v->column_min) /
         nodes;
     const double trouble = violations + 20 * (double)unmatched / (double)v->mass.total;

@@ -6,7 +6,7 @@
 #include "../cost/cheapest.h"
 #include "problem.h"
 
-enum { SHORTEST_LIST = 4, LONGEST_LIST = 64, ROUNDS_KEPT = 3, SCALE_SAMPLE = 127 };
+enum { SHORTEST_LIST = 3, LONGEST_LIST = 64, ROUNDS_KEPT = 3, SCALE_SAMPLE = 127 };
 
 // A node of the smaller side has more partners.
 static int list_length(int own_side, int other_side) {
