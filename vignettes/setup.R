@@ -34,6 +34,7 @@ rounded <- function(x, digits = 3) {
 show <- function(table, names = colnames(table), digits = 3) {
   numeric <- vapply(table, is.numeric, NA)
   fractional <- vapply(table, is.double, NA)
+  table[numeric & !fractional] <- lapply(table[numeric & !fractional], format, scientific = FALSE)
   table[fractional] <- lapply(table[fractional], rounded, digits)
   knitr::kable(table, col.names = names, row.names = FALSE, align = ifelse(numeric, "r", "l"))
 }
@@ -42,6 +43,7 @@ show <- function(table, names = colnames(table), digits = 3) {
 show_beside <- function(ours, theirs, decimals = 1, names = colnames(ours)) {
   theirs <- theirs[rownames(ours), colnames(ours), drop = FALSE]
   ours[] <- sprintf("%.*f&nbsp;(%.*f)", decimals, ours, decimals, theirs)
+  rownames(ours) <- sub("->", "&rarr;", rownames(ours))
   knitr::kable(ours, col.names = names, align = "r")
 }
 
@@ -51,6 +53,6 @@ over <- function(items, work) {
     set.seed(seed)
     work(item)
   }, items, seq_along(items), mc.cores = ot_threads(), mc.preschedule = FALSE)
-  stopifnot(vapply(results, is.numeric, NA))
+  for (result in results) if (!is.numeric(result)) stop("A job failed: ", result)
   simplify2array(results)
 }

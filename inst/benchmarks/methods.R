@@ -70,7 +70,7 @@ if (wanted("settings")) {
     state <- machine(others$threads[k], others$level[k])
     record(setting_row(sprintf("%s, threads: %d", state$simd, state$threads)), "settings")
   }
-  machine(start$threads, start$levels)
+  invisible(machine(start$threads, start$levels))
 }
 
 if (wanted("growth")) {
