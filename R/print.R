@@ -65,9 +65,21 @@ report_fields <- function(x) {
 }
 
 print_fields <- function(title, fields) {
-  keys <- paste0("  ", format(paste0(names(fields), ":")), " ")
-  lines <- Map(function(key, field) {
-    strwrap(field, getOption("width") - nchar(key), initial = key, prefix = strrep(" ", nchar(key)))
-  }, keys, fields)
-  writeLines(c(title, unlist(lines, use.names = FALSE)))
+  keys <- paste0("  ", format(paste0(names(fields), ":")))
+  writeLines(c(title, unlist(Map(wrap_list, keys, fields), use.names = FALSE)))
+}
+
+# Breaks only between quoted names, so that the user's text stays whole.
+wrap_list <- function(key, field) {
+  items <- strsplit(field, '(?<=",) (?=")', perl = TRUE)[[1L]]
+  lines <- paste(key, items[1L])
+  for (item in items[-1L]) {
+    longer <- paste(lines[length(lines)], item)
+    if (nchar(longer, "bytes") <= getOption("width")) {
+      lines[length(lines)] <- longer
+    } else {
+      lines <- c(lines, paste(strrep(" ", nchar(key)), item))
+    }
+  }
+  lines
 }

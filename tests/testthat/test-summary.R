@@ -20,3 +20,11 @@ test_that("fits of any width and outcome are plotted, and the device is left as 
     }
   }
 })
+
+test_that("long lists of names wrap between the names", {
+  names <- paste("a  long name", 1:10)
+  x <- matrix(seq_len(40)^2, 4, dimnames = list(NULL, names))
+  lines <- capture.output(print(ot_adapt(x, x, method = "none")))
+  expect_lte(max(nchar(lines)), getOption("width"))
+  expect_true(all(vapply(names, function(name) any(grepl(name, lines, fixed = TRUE)), NA)))
+})
