@@ -34,8 +34,9 @@ describe_settings <- function(settings) {
 
 describe_rows <- function(places) {
   left_out <- sum(is.na(places))
+  count <- length(places) - left_out
   paste0(
-    cli::pluralize("{length(places) - left_out} row{?s}"),
+    count, if (count == 1L) " row" else " rows",
     if (left_out > 0L) sprintf(" (and %d incomplete, left out)", left_out)
   )
 }

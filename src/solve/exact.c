@@ -20,7 +20,13 @@
 #include "shortlist.h"
 #include "staircase.h"
 
-enum { COARSENING = 3, FEWEST_TO_COARSEN = 128 };
+enum {
+  COARSENING = 3,
+  FEWEST_TO_COARSEN = 128,
+  EASY_ROUNDS = 6,
+  HARD_ROUNDS = 18,
+  MOST_GROWTH = 1000
+};
 static const double ROUGH_TROUBLE = 0.2;
 
 typedef struct {
@@ -110,17 +116,25 @@ static solve_status run_rounds(host *h, solver *v, arc_list preferred, solve_rep
   simplex *s = &v->simplex;
   const double nodes = s->n + s->m;
   arc_list list = shortlist_alloc(h, s->n, s->m);
-  shortlist_refresh(h, &list, v->cost, s, INFINITY, 0, v->column_min);
+  shortlist_refresh(h, &list, v->cost, s, INFINITY, 0, 1, v->column_min);
   v->radius = lesser(10 * shortlist_scale(&list, s), v->widest_start);
   const double rough_radius_limit = 1e5 * v->radius;
   simplex_start(h, s, preferred, list, v->radius);
-  while (s->pivots < s->max_pivots) {
+  // A radius that grew on and on among violations would keep the potentials from ever settling.
+  double widest = MOST_GROWTH * v->radius;
+  int widening = 1;
+  for (int64_t round = 0; s->pivots < s->max_pivots; round++) {
+    if (round >= HARD_ROUNDS && round % EASY_ROUNDS == 0) {
+      widening = shortlist_widen(h, &list, s->n, s->m, widening);
+    }
+    // A short list of arcs makes easy problems quick. Hard ones need more to be kept.
+    const double listed = v->radius / (round < EASY_ROUNDS ? 32 : 2);
     simplex_optimise(h, s, list, v->radius);
     const int64_t unmatched = simplex_unmatched(s);
     const bool matched = unmatched <= v->mass.rounding;
     const double violations =
-        (double)shortlist_refresh(h, &list, v->cost, s, v->radius / 32,
-                                  simplex_resolution(s, v->radius), v->column_min) /
+        (double)shortlist_refresh(h, &list, v->cost, s, listed, simplex_resolution(s, v->radius),
+                                  widening, v->column_min) /
         nodes;
     const double trouble = violations + 20 * (double)unmatched / (double)v->mass.total;
     if (report != NULL) {
@@ -133,9 +147,11 @@ static solve_status run_rounds(host *h, solver *v, arc_list preferred, solve_rep
     if (violations == 0 && matched) {
       return SOLVED;
     }
-    v->radius *= matched ? 1 : growth(violations);
+    widest = violations == 0 ? MOST_GROWTH * v->radius : widest;
+    v->radius = lesser(widest, v->radius * (matched ? 1 : growth(violations)));
     if (violations == 0 && report != NULL) {
       v->radius = greater(v->radius, 2 * cheapest_relief(h, v));
+      widest = lesser(MOST_GROWTH * v->radius, DBL_MAX / 16);
       if (v->radius > DBL_MAX / 16) {
         return INFEASIBLE;
       }

@@ -2,22 +2,37 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "../cost/cheapest.h"
 #include "problem.h"
 
 enum { SHORTEST_LIST = 3, LONGEST_LIST = 64, ROUNDS_KEPT = 3, SCALE_SAMPLE = 127 };
+static const size_t MOST_WIDENED_ARCS = 2000000;
 
 // A node of the smaller side has more partners.
-static int list_length(int own_side, int other_side) {
-  const int length = SHORTEST_LIST + other_side / own_side;
-  return min_int(min_int(length, LONGEST_LIST), other_side);
+static int list_length(int own_side, int other_side, int widening) {
+  const int length = min_int(SHORTEST_LIST + other_side / own_side, LONGEST_LIST);
+  return min_int(length * widening, other_side);
+}
+
+static size_t capacity_for(int n, int m, int widening) {
+  return ROUNDS_KEPT *
+         ((size_t)n * list_length(n, m, widening) + (size_t)m * list_length(m, n, widening));
 }
 
 arc_list shortlist_alloc(host *h, int n, int m) {
-  const size_t capacity =
-      ROUNDS_KEPT * ((size_t)n * list_length(n, m) + (size_t)m * list_length(m, n));
-  return (arc_list){NEW(h, arc, capacity), 0, capacity};
+  return (arc_list){NEW(h, arc, capacity_for(n, m, 1)), 0, capacity_for(n, m, 1)};
+}
+
+int shortlist_widen(host *h, arc_list *list, int n, int m, int widening) {
+  const size_t capacity = capacity_for(n, m, 2 * widening);
+  if (capacity == list->capacity || capacity > MOST_WIDENED_ARCS) {
+    return widening;
+  }
+  list->arcs = memcpy(NEW(h, arc, capacity), list->arcs, list->count * sizeof(arc));
+  list->capacity = capacity;
+  return 2 * widening;
 }
 
 static void drop_dear_arcs(arc_list *list, const simplex *s, double bound, size_t room) {
@@ -63,11 +78,12 @@ static double rounding_error(const simplex *s, arc a) {
 }
 
 size_t shortlist_refresh(host *h, arc_list *list, const cost *c, const simplex *s, double bound,
-                         double resolution, double *column_min) {
+                         double resolution, int widening, double *column_min) {
   const scratch_block *mark = h->scratch;
-  const cheapest_lists found = cost_cheapest(
-      h, c,
-      (cheapest_query){s->f, s->g, bound, list_length(s->n, s->m), list_length(s->m, s->n), true});
+  const cheapest_lists found =
+      cost_cheapest(h, c,
+                    (cheapest_query){s->f, s->g, bound, list_length(s->n, s->m, widening),
+                                     list_length(s->m, s->n, widening), true});
   drop_dear_arcs(list, s, 4 * bound, list->capacity - list->capacity / ROUNDS_KEPT);
   const size_t first_new = list->count;
   append_candidates(list, found.columns, s->m, false);

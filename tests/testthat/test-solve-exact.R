@@ -127,3 +127,14 @@ test_that("a cost that only seems to come from a line is still solved", {
   }
   expect_input_error(ot_solve(replace(cost, 402, NA)), "NA in row 2, column 3")
 })
+
+test_that("clumps of equal points under the Euclidean cost settle in few rounds", {
+  for (seed in 1:4) {
+    set.seed(seed)
+    clumped <- function(size) round(size * cloud(1200, 6) * rexp(1200)^2 * (runif(1200) < 0.7))
+    cost <- ot_cost(clumped(1), clumped(4), "euclidean")
+    plan <- ot_solve(cost, control = ot_control(max_iter = 2e6))
+    expect_optimal(plan, cost)
+    expect_lt(nrow(plan$trace), 300)
+  }
+})
