@@ -16,9 +16,9 @@ new_split <- function(domains, held_out, truth, candidates, call) {
   methods <- lapply(unique(vapply(candidates, `[[`, "", "method")), find_method, call)
   is <- function(trait) vapply(methods, function(method) isTRUE(method[[trait]]), NA)
   if (!all(is("cost_free"))) pair <- with_cost(pair, call)
-  if (identical(
-    pair$target_shares, "estimate"
-  )) pair$estimated_shares <- estimate_shares(pair, call)
+  if (identical(pair$target_shares, "estimate")) {
+    pair$estimated_shares <- estimate_shares(pair, call)
+  }
   split <- list(
     pair = pair, target_probe = new_probe(pair$y, pair$b),
     spread = or_one(sqrt(total_variance(pair$y, pair$b)))
