@@ -93,7 +93,7 @@ static void shorten_band(void *context, int band, int thread) {
     simd->axpy(count, 1, squares, factors);
   }
   for (int i = 0; i < count; i++) {
-    factors[i] = 1 / sqrt(factors[i] + job->number + 1e-300);
+    factors[i] = 1 / sqrt(factors[i] + job->number + TINY);
   }
   for (int k = 0; k < job->x.columns; k++) {
     const size_t at = column_start(job->x, k) + first;

@@ -12,6 +12,7 @@
 #endif
 
 enum { VECTOR_BYTES = 64, HUGE_PAGE_BYTES = 1 << 21 };
+// Some milliseconds of arithmetic, next to which a poll is free.
 static const double WORK_PER_POLL = 2e7;
 
 struct scratch_block {

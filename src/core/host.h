@@ -69,6 +69,9 @@ static inline int scramble(int k, int count) {
   return (int)(((uint64_t)((uint32_t)k * 2654435769U) * (uint64_t)count) >> 32);
 }
 
+// Added to a divisor that may be zero, and lost in any other.
+static const double TINY = 1e-300;
+
 // Unlike fmin() and fmax(), these compile to one instruction.
 static inline double lesser(double a, double b) {
   return a < b ? a : b;

@@ -86,6 +86,8 @@ typedef struct {
 typedef struct {
   const char *name;
   void (*tile)(const tile_job *job);
+  // The same function, between the first points of two views.
+  double (*pair)(pair_function function, point_view x, point_view y);
 
   // Widens `range`, and lowers row_min[i] to cost[i] - g.
   void (*survey)(const double *cost, int n, double g, double *row_min, cost_range *range);

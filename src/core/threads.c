@@ -8,9 +8,10 @@
 
 #include "simd.h"
 
-enum { MAX_SLICES = 16 };
-static const double WORK_PER_THREAD = 3e4;
-static const double WORK_PER_ROUND = 1e8;
+// Each slice's sums must be cleared and added up, at about this many operations each.
+enum { MAX_SLICES = 16, WORK_PER_SUM = 16 };
+// Less work than this does not repay waking a thread; more than a round would delay an interrupt.
+static const double WORK_PER_THREAD = 3e4, WORK_PER_ROUND = 1e8;
 
 static int thread_limit = 1;
 static pid_t loading_process;
@@ -40,7 +41,8 @@ int threads_for(double work) {
   return work < 2 * WORK_PER_THREAD ? 1 : (int)lesser(threads_get(), work / WORK_PER_THREAD);
 }
 
-int slices_for(double work, double overhead) {
+int slices_for(double work, int sums) {
+  const double overhead = (double)WORK_PER_SUM * sums;
   int slices = 1;
   while (slices < MAX_SLICES && work >= 2 * slices * greater(WORK_PER_THREAD, overhead * slices)) {
     slices *= 2;
@@ -77,7 +79,7 @@ static void run_slice(round_job job, int slice, int thread) {
 #ifdef _OPENMP
 // When other work holds the cores, waiting for a thread takes far longer than a small round. So the
 // time that threads save is counted, and once they have lost some they get a rest.
-static const double MOST_SAVED = 0.03, MOST_LOST = 0.002, LONGEST_REST = 0.3;
+static const double MOST_SAVED = 0.03, MOST_LOST = 0.002, LONGEST_REST = 0.3, REST_PER_LOSS = 15;
 static double saved_seconds = 0.01, rest_until;
 
 static bool is_resting(double now) {
@@ -87,7 +89,7 @@ static bool is_resting(double now) {
 static void count_saving(double seconds, double now) {
   saved_seconds = lesser(saved_seconds + seconds, MOST_SAVED);
   if (saved_seconds < -MOST_LOST) {
-    rest_until = now + lesser(-15 * saved_seconds, LONGEST_REST);
+    rest_until = now + lesser(-REST_PER_LOSS * saved_seconds, LONGEST_REST);
     saved_seconds = 0;
   }
 }

@@ -25,7 +25,7 @@ void parallel_each(host *h, int items, double work_per_item, plain_task task, vo
 
 // The threads worth starting for this many operations.
 int threads_for(double work);
-// A slice count that depends on the problem alone, when each slice costs `overhead` operations.
-int slices_for(double work, double overhead);
+// A slice count that depends on the problem alone, when each slice keeps `sums` sums of its own.
+int slices_for(double work, int sums);
 
 #endif

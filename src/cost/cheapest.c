@@ -4,38 +4,16 @@
 
 #include "kd-tree.h"
 
+// A tree pays when it serves enough queries, and has this many points in each orthant. A box bounds
+// a reduced cost less sharply than a plain distance, so with potentials it needs more.
+enum { FEWEST_QUERIES = 256, POINTS_PER_ORTHANT = 128, POINTS_PER_ORTHANT_WITH_POTENTIALS = 1024 };
+
 typedef struct {
   int n;
   cheapest_query query;
   cheapest_lists lists; // Each slice has its own n lists of rows
   double *row_bounds;
 } cheapest_job;
-
-static candidate_lists empty_lists(host *h, size_t count, int length, double bound) {
-  const candidate_lists lists = {NEW(h, candidate, count * length), length};
-  for (size_t k = 0; k < count * length; k++) {
-    lists.candidates[k] = (candidate){bound, 0, -1};
-  }
-  return lists;
-}
-
-static bool precedes(candidate a, candidate b) {
-  return a.reduced < b.reduced || (a.reduced == b.reduced && a.index < b.index);
-}
-
-// Returns the reduced cost to beat from now on.
-static double insert(candidate *list, int length, candidate entry) {
-  int place = length - 1;
-  for (; place > 0 && precedes(entry, list[place - 1]); place--) {
-    list[place] = list[place - 1];
-  }
-  list[place] = entry;
-  return list[length - 1].reduced;
-}
-
-double candidate_offer(candidate *list, int length, candidate entry) {
-  return precedes(entry, list[length - 1]) ? insert(list, length, entry) : list[length - 1].reduced;
-}
 
 static void scan_rows(const cheapest_job *job, int slice, const double *column, int j, int from,
                       int to) {
@@ -49,11 +27,11 @@ static void scan_rows(const cheapest_job *job, int slice, const double *column, 
        i++) {
     const double reduced = column[i] - query->f[i] - g;
     if (reduced < bound) {
-      bound = insert(list, query->per_column, (candidate){reduced, column[i], i});
+      bound = candidate_insert(list, query->per_column, (candidate){reduced, column[i], i});
     }
     if (reduced < row_bound[i]) {
-      row_bound[i] = insert(rows + (size_t)i * query->per_row, query->per_row,
-                            (candidate){reduced, column[i], j});
+      row_bound[i] = candidate_insert(rows + (size_t)i * query->per_row, query->per_row,
+                                      (candidate){reduced, column[i], j});
     }
   }
 }
@@ -71,27 +49,29 @@ static void merge_slices(candidate_lists rows, int n, int slices) {
   for (size_t from = (size_t)n; from < (size_t)slices * n; from++) {
     candidate *list = rows.candidates + from % n * rows.length;
     const candidate *other = rows.candidates + from * rows.length;
-    for (int k = 0; k < rows.length && precedes(other[k], list[rows.length - 1]); k++) {
-      insert(list, rows.length, other[k]);
+    for (int k = 0; k < rows.length && candidate_precedes(other[k], list[rows.length - 1]); k++) {
+      candidate_insert(list, rows.length, other[k]);
     }
   }
 }
 
-// A box bounds a reduced cost less sharply than a plain distance, so potentials need fewer
-// dimensions for a tree to pay.
 static bool tree_pays(const cost_geometry *geometry, bool has_potentials) {
-  if (geometry == NULL || geometry->function == PAIR_PRODUCT || geometry->y.count < 256) {
+  if (geometry == NULL || geometry->function == PAIR_PRODUCT ||
+      geometry->y.count < FEWEST_QUERIES) {
     return false;
   }
-  return geometry->x.count >= ldexp(has_potentials ? 1024 : 128, geometry->x.dim);
+  return geometry->x.count >=
+         ldexp(has_potentials ? POINTS_PER_ORTHANT_WITH_POTENTIALS : POINTS_PER_ORTHANT,
+               geometry->x.dim);
 }
 
 cheapest_lists cost_cheapest(host *h, const cost *c, cheapest_query query) {
   const cost_geometry *geometry = geometry_of(c);
   const bool by_tree = tree_pays(geometry, query.f != NULL);
   const int slices = by_tree ? 1 : cost_threads(c);
-  const cheapest_lists lists = {empty_lists(h, (size_t)slices * c->n, query.per_row, query.bound),
-                                empty_lists(h, (size_t)c->m, query.per_column, query.bound)};
+  const cheapest_lists lists = {
+      candidate_lists_new(h, (size_t)slices * c->n, query.per_row, query.bound),
+      candidate_lists_new(h, (size_t)c->m, query.per_column, query.bound)};
   const scratch_block *mark = h->scratch;
   query.f = query.f == NULL ? ZEROS(h, double, c->n) : COPY(h, double, query.f, c->n);
   query.g = query.g == NULL ? ZEROS(h, double, c->m) : query.g;

@@ -3,21 +3,8 @@
 #ifndef OTADAPT_CHEAPEST_H
 #define OTADAPT_CHEAPEST_H
 
+#include "candidates.h"
 #include "cost.h"
-
-typedef struct {
-  double reduced, cost;
-  int index; // Negative in an empty place
-} candidate;
-
-// List k is candidates[k * length], and so on, cheapest first.
-typedef struct {
-  candidate *candidates;
-  int length;
-} candidate_lists;
-
-// Adds `entry` if it beats the last of the list, and returns the reduced cost to beat from now on.
-double candidate_offer(candidate *list, int length, candidate entry);
 
 typedef struct {
   const double *f, *g;     // Null stands for zeros

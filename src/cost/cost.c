@@ -4,10 +4,19 @@
 #include <math.h>
 #include <string.h>
 
-// Narrow tiles stay in the cache; many coordinates or few rows call for wider ones.
-static int tile_width(int n, int dim) {
-  return BLOCK *
-         max_int(min_int(1 + dim / 12, dim < MANY_COORDINATES ? 4 : 5), min_int(256 / n, 16));
+// Narrow tiles stay in the cache. Each dozen coordinates calls for one more strip of columns, to
+// repay the loading of a row, and a tile of few rows must be wide to repay its visit.
+enum { COORDINATES_PER_STRIP = 12, MOST_STRIPS = 4, ROWS_PER_VISIT = 256, MOST_SHORT_STRIPS = 16 };
+// Width costs a stored matrix nothing, and helps visits that compute a tile of their own, so long
+// as the tiles are enough to share among threads.
+enum { FEWEST_COLUMNS_TO_WIDEN = 512 };
+
+static int tile_width(int n, int strips) {
+  return BLOCK * max_int(strips, min_int(ROWS_PER_VISIT / n, MOST_SHORT_STRIPS));
+}
+
+static int strips_for(int dim) {
+  return min_int(1 + dim / COORDINATES_PER_STRIP, MOST_STRIPS + (dim >= MANY_COORDINATES));
 }
 
 typedef struct {
@@ -43,16 +52,16 @@ static const int *pick(host *h, const int *from, const int *index, int count) {
 static const cost *dense_subset(host *h, const cost *self, const int *rows, int n,
                                 const int *columns, int m) {
   dense_cost *part = COPY(h, dense_cost, self, 1);
-  part->base = (cost){n, m, tile_width(n, 0), 4, false, dense_tile, dense_subset};
+  part->base = (cost){n, m, tile_width(n, 1), 4, false, dense_tile, dense_subset};
   part->rows = pick(h, part->rows, rows, n);
   part->columns = pick(h, part->columns, columns, m);
   return &part->base;
 }
 
 const cost *cost_dense(host *h, const double *values, int n, int m) {
-  // Width costs a stored matrix nothing, and helps visits that compute a tile of their own.
+  const int strips = m >= FEWEST_COLUMNS_TO_WIDEN ? MOST_STRIPS : 1;
   dense_cost *dense = ZEROS(h, dense_cost, 1);
-  dense->base = (cost){n, m, tile_width(n, m >= 512 ? 36 : 0), 0, true, dense_tile, dense_subset};
+  dense->base = (cost){n, m, tile_width(n, strips), 0, true, dense_tile, dense_subset};
   dense->values = values;
   dense->stride = (size_t)n;
   return &dense->base;
@@ -82,12 +91,8 @@ const cost_geometry *geometry_of(const cost *c) {
 }
 
 double geometry_entry(const cost_geometry *geometry, int i, int j) {
-  double sum = 0;
-  for (int k = 0; k < geometry->x.dim; k++) {
-    const double gap = point_coordinate(&geometry->x, i, k) - point_coordinate(&geometry->y, j, k);
-    sum += geometry->function == PAIR_MANHATTAN ? fabs(gap) : gap * gap;
-  }
-  return geometry->factor * (geometry->function == PAIR_EUCLIDEAN ? sqrt(sum) : sum);
+  return geometry->factor *
+         simd->pair(geometry->function, points_from(&geometry->x, i), points_from(&geometry->y, j));
 }
 
 static const cost *point_subset(host *h, const cost *self, const int *rows, int n,
@@ -99,8 +104,9 @@ static const cost *point_subset(host *h, const cost *self, const int *rows, int 
 
 const cost *cost_between(host *h, packed_points x, packed_points y, pair_function function,
                          double factor) {
-  const cost base = {x.count,    y.count,     tile_width(x.count, x.dim), 1 + x.dim / 4.0, false,
-                     point_tile, point_subset};
+  const cost base = {x.count,         y.count, tile_width(x.count, strips_for(x.dim)),
+                     1 + x.dim / 4.0, false,   point_tile,
+                     point_subset};
   const point_cost points = {base, {x, y, function, factor}};
   return &COPY(h, point_cost, &points, 1)->base;
 }

@@ -31,7 +31,6 @@ typedef struct {
 
 // Null for any other kind of cost.
 const cost_geometry *geometry_of(const cost *c);
-// One distance, which may differ from a tile's in the last digit.
 double geometry_entry(const cost_geometry *geometry, int i, int j);
 
 // Forbids the pairs whose classes are both known (above 0) and differ.

@@ -5,6 +5,10 @@
 #include <math.h>
 
 enum { LEAF = 4 * BLOCK };
+// Any wide axis splits a range well, so a sample of its points is enough to choose one.
+enum { AXIS_SAMPLE = 128 };
+// A box's distance is shrunk by more than the rounding of a tile's, so that it stays a bound.
+static const double BELOW_ROUNDING = 1 - 1e-14;
 
 // Hoare's selection: puts the point of rank `middle` along `axis` in its place.
 static void select_rank(const packed_points *points, int axis, int *order, int low, int high,
@@ -41,7 +45,7 @@ static int widest_axis(const packed_points *points, const int *order, int first,
   double most = -1;
   for (int axis = 0; axis < points->dim; axis++) {
     double low = INFINITY, high = -INFINITY;
-    for (int k = first; k < end; k += 1 + (end - first) / 128) {
+    for (int k = first; k < end; k += 1 + (end - first) / AXIS_SAMPLE) {
       low = lesser(low, point_coordinate(points, order[k], axis));
       high = greater(high, point_coordinate(points, order[k], axis));
     }
@@ -132,7 +136,7 @@ static reach reach_of(const group *q, int node) {
   }
   for (int j = 0; j < q->count; j++) {
     const double least = geometry->function == PAIR_EUCLIDEAN ? sqrt(distance[j]) : distance[j];
-    const double reduced = least * geometry->factor * (1 - 1e-14) - box[2 * dim] - q->g[j];
+    const double reduced = least * geometry->factor * BELOW_ROUNDING - box[2 * dim] - q->g[j];
     found.closest = lesser(reduced, found.closest);
     found.useful |= reduced <= q->bound[j] && reduced < INFINITY;
   }

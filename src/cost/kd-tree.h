@@ -2,7 +2,8 @@
 #ifndef OTADAPT_KD_TREE_H
 #define OTADAPT_KD_TREE_H
 
-#include "cheapest.h"
+#include "candidates.h"
+#include "cost.h"
 
 // An order in which nearby points are adjacent: that of the tree's leaves.
 int *kd_order(host *h, const packed_points *points);

@@ -4,6 +4,7 @@
 
 #include "../core/simd.h"
 
+// So few points, or so long, that a packed copy would not stay in the cache and does not pay.
 enum { FEW_POINTS = 500, MANY_COORDINATES = 2048 };
 
 // The rows, or the columns, of a column-major matrix.

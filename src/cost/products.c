@@ -2,6 +2,7 @@
 
 #include "cost.h"
 
+// Rows packed at a time: few enough to stay in the cache.
 enum { CHUNK = 4 * BLOCK };
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "ffi.h"
 
+#include "../cost/cheapest.h"
 #include "../cost/kd-tree.h"
 
 const cost *unpack_cost(host *h, SEXP description) {

@@ -7,6 +7,10 @@
 
 // A fixed pixel stays nearer than half a coarse cell, so its links weaken less.
 static const float LINK_SHARE = 0.5F, FIXED_SHARE = 0.58F;
+// A diagonal that exceeds its links by less than this share has no fixed neighbour.
+static const float ROUNDING = 1e-6F;
+// Coarse grids are cheap, and their links approximate, so they get more smoothing.
+enum { FINE_SWEEPS = 2, COARSE_SWEEPS = 4 };
 
 typedef struct {
   char *start;
@@ -49,7 +53,7 @@ static void coarsen_column(void *context, int column, int thread) {
     for (int k = 0; k < 4; k++) {
       const stencil *t = s + k % 2 + k / 2 * across;
       const float rest = t->diagonal - (t->down + t->right + t[-1].down + t[-across].right);
-      fixed += rest > 1e-6F * t->diagonal ? rest : 0;
+      fixed += rest > ROUNDING * t->diagonal ? rest : 0;
     }
     const float down = s[1].down + s[across + 1].down,
                 right = s[across].right + s[across + 1].right;
@@ -131,12 +135,12 @@ static void cycle(host *h, const grid *g, int sweeps) {
   if (g->coarser != NULL) {
     relax(h, g, 1, sweeps - 1);
     parallel_each(h, g->coarser->columns, 8.0 * g->rows, restrict_column, context);
-    cycle(h, g->coarser, 4);
+    cycle(h, g->coarser, COARSE_SWEEPS);
     parallel_each(h, g->columns, 2.0 * g->rows, prolong_column, context);
     relax(h, g, 1, sweeps);
   }
 }
 
 void grid_cycle(host *h, const grid *g) {
-  cycle(h, g, 2);
+  cycle(h, g, FINE_SWEEPS);
 }

@@ -4,6 +4,8 @@
 #include <math.h>
 
 enum { CHANNELS = 4, MOST_STEPS = 500 };
+// A smaller sum of squares is about to underflow in single precision.
+static const float SOLVED_SIZE = 1e-30F;
 
 typedef struct {
   pixel sum, largest;
@@ -79,7 +81,7 @@ static column_total run(host *h, iteration *it, plain_task task) {
 // A channel that is already solved stays put.
 static pixel ratio(pixel above, pixel below) {
   for (int k = 0; k < CHANNELS; k++) {
-    above[k] = below[k] > 1e-30F ? above[k] / below[k] : 0;
+    above[k] = below[k] > SOLVED_SIZE ? above[k] / below[k] : 0;
   }
   return above;
 }

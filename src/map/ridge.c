@@ -15,16 +15,18 @@ struct ridge {
   double *root, *inverse_root; // Of the weights; the inverse of zero is zero
   // Primal, with weights: the rows of (X'X + lambda I)^-1 X', and of X. Dual: the rows of A.
   bool primal;
-  packed_points solver, design;
+  point_view solver, design; // Stored a row at a time
 };
 
-// Where rounding would swamp lambda, it is raised just enough for the factorisation.
+// Rounding would swamp a lambda below this share of the trace, and the factorisation would fail.
+static const double LEAST_RIDGE = 1e-14;
+
 static double add_ridge(double *gram, int size, double lambda) {
   double total = 0;
   for (size_t k = 0; k < (size_t)size; k++) {
     total += gram[k * (size + 1)];
   }
-  lambda = greater(lambda, greater(1e-14 * total, 1e-300));
+  lambda = greater(lambda, greater(LEAST_RIDGE * total, TINY));
   for (size_t k = 0; k < (size_t)size; k++) {
     gram[k * (size + 1)] += lambda;
   }
@@ -41,8 +43,9 @@ static void scale_rows(double *matrix, int rows, int columns, const double *fact
 
 static void factorise_primal(host *h, ridge *r) {
   const int n = r->p.n, dim = r->p.dim;
-  r->solver = points_alloc(h, dim, n);
-  r->design = points_pack(h, matrix_rows(r->p.x, n, dim));
+  double *rows = NEW(h, double, (size_t)n *dim);
+  r->solver = matrix_columns(rows, n, dim);
+  r->design = matrix_columns(transposed(h, r->p.x, n, dim), dim, n);
   const scratch_block *mark = h->scratch;
   double *x = COPY(h, double, r->p.x, (size_t)n *dim), *gram = NEW(h, double, (size_t)dim *dim);
   scale_rows(x, n, dim, r->root);
@@ -50,7 +53,7 @@ static void factorise_primal(host *h, ridge *r) {
   add_ridge(gram, dim, r->p.lambda);
   double *solver = transposed(h, r->p.x, n, dim);
   solve_definite(h, gram, dim, solver, n);
-  points_fill(&r->solver, matrix_rows(solver, dim, n));
+  memcpy(rows, transposed(h, solver, dim, n), (size_t)n * dim * sizeof(double));
   scratch_release(h, mark);
 }
 
@@ -87,9 +90,9 @@ static void scale_both_sides(double *matrix, int n, const double *factors, doubl
 
 static void factorise_dual(host *h, ridge *r) {
   const int n = r->p.n;
-  r->solver = points_alloc(h, n, n);
-  const scratch_block *mark = h->scratch;
   double *kernel = NEW(h, double, (size_t)n *n);
+  r->solver = matrix_columns(kernel, n, n);
+  const scratch_block *mark = h->scratch;
   kernel_matrix(h, &r->p, kernel);
   if (r->p.bias) {
     centre_kernel(h, &r->p, kernel);
@@ -98,7 +101,6 @@ static void factorise_dual(host *h, ridge *r) {
   r->p.lambda = add_ridge(kernel, n, r->p.lambda);
   invert_definite(h, kernel, n);
   scale_both_sides(kernel, n, r->inverse_root, r->p.factor * r->p.lambda);
-  points_fill(&r->solver, matrix_rows(kernel, n, n));
   scratch_release(h, mark);
 }
 
@@ -109,7 +111,7 @@ ridge *ridge_new(host *h, ridge_problem p) {
                .inverse_root = NEW(h, double, p.n),
                .primal = p.sigma == 0 && 2 * p.dim <= p.n};
   for (int i = 0; i < p.n; i++) {
-    r->root[i] = p.a[i] > 1e-100 ? sqrt(p.a[i]) : 0;
+    r->root[i] = p.a[i] > WEIGHTLESS ? sqrt(p.a[i]) : 0;
     r->inverse_root[i] = r->root[i] > 0 ? 1 / r->root[i] : 0;
   }
   (r->primal ? factorise_primal : factorise_dual)(h, r);
@@ -120,25 +122,16 @@ bool ridge_is_primal(const ridge *r) {
   return r->primal;
 }
 
-// out = matrix * z, with `z` and `out` stored a point at a time.
-static void multiply(host *h, const packed_points *matrix, const double *z, int width,
-                     double *out) {
-  const scratch_block *mark = h->scratch;
-  const packed_points coordinates = points_pack(h, matrix_rows(z, width, matrix->dim));
-  cost_write(h, cost_between(h, coordinates, *matrix, PAIR_PRODUCT, 1), out);
-  scratch_release(h, mark);
-}
-
 void ridge_apply(host *h, const void *context, const double *z, int width, double *out) {
   const ridge *r = context;
   if (!r->primal) {
-    multiply(h, &r->solver, z, width, out);
+    view_products(h, matrix_rows(z, width, r->p.n), r->solver, out);
     return;
   }
   const scratch_block *mark = h->scratch;
   double *coefficients = NEW(h, double, (size_t)r->p.dim *width);
-  multiply(h, &r->solver, z, width, coefficients);
-  multiply(h, &r->design, coefficients, width, out);
+  view_products(h, matrix_rows(z, width, r->p.n), r->solver, coefficients);
+  view_products(h, matrix_rows(coefficients, width, r->p.dim), r->design, out);
   for (int i = 0; i < r->p.n; i++, z += width, out += width) {
     const double inverse_weight = r->inverse_root[i] * r->inverse_root[i];
     for (int k = 0; k < width; k++) {
@@ -149,7 +142,7 @@ void ridge_apply(host *h, const void *context, const double *z, int width, doubl
 }
 
 void ridge_coefficients(host *h, const ridge *r, const double *z, int width, double *out) {
-  multiply(h, &r->solver, z, width, out);
+  view_products(h, matrix_rows(z, width, r->p.n), r->solver, out);
   for (int i = 0; !r->primal && i < r->p.n; i++, out += width) {
     for (int k = 0; k < width; k++) {
       out[k] *= r->p.a[i] / (r->p.factor * r->p.lambda);

@@ -6,6 +6,9 @@
 
 #include "../core/simd.h"
 
+// Successive steps are nearly parallel, so their normal equations need a ridge.
+static const double RIDGE = 1e-8;
+
 anderson anderson_new(host *h, int n, const double *weights) {
   return (anderson){.n = n,
                     .weights = weights,
@@ -32,7 +35,7 @@ static void solve_mix(const anderson *a, int count, double *mix) {
     for (int column = 0; column < count; column++) {
       system[row][column] = a->gram[row][column];
     }
-    system[row][row] = system[row][row] * (1 + 1e-8) + 1e-300;
+    system[row][row] = system[row][row] * (1 + RIDGE) + TINY;
   }
   for (int pivot = 0; pivot < count; pivot++) {
     for (int row = 0; row < count; row++) {

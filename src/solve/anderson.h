@@ -4,6 +4,7 @@
 
 #include "../core/host.h"
 
+// Older steps add more rounding than information.
 enum { ANDERSON_MEMORY = 10 };
 
 typedef struct {

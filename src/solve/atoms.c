@@ -3,7 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+// The atoms' Hessian stays in the cache, and reweighting them stays cheaper than finding one.
 enum { MOST_ATOMS = 400, EXCHANGES_PER_ATOM = 200 };
+// Beyond a modest number, the atoms' 32 bytes an entry stay within one more n x m matrix.
+static const double MODEST_ENTRIES = 3e5, ENTRIES_PER_PAIR = 0.25;
+// A step toward one vertex is cheaper than one toward a mix, so it may gain a little less.
+static const double NEARLY_AS_GOOD = 0.8;
 
 struct atoms {
   const problem *problem;
@@ -75,10 +80,9 @@ sparse_plan atoms_propose_spread(atoms *a) {
   return atoms_propose_only(a, 0);
 }
 
-// Beyond a modest number, the atoms' 32 bytes an entry stay within one more n x m matrix.
 bool atoms_have_room(const atoms *a) {
   const double added = (double)a->start[a->count] - (double)a->start[a->first_vertex + 1];
-  return a->count < MOST_ATOMS && added < greater(3e5, (double)a->n * a->m / 4);
+  return a->count < MOST_ATOMS && added < greater(MODEST_ENTRIES, ENTRIES_PER_PAIR * a->n * a->m);
 }
 
 sparse_plan atoms_add(atoms *a, sparse_plan vertex) {
@@ -117,7 +121,7 @@ void atoms_price(atoms *a, const double *gradient) {
 }
 
 static double exchange_curvature(const atoms *a, int k, int l) {
-  return greater(a->hessian[k][k] + a->hessian[l][l] - 2 * a->hessian[k][l], 1e-300);
+  return greater(a->hessian[k][k] + a->hessian[l][l] - 2 * a->hessian[k][l], TINY);
 }
 
 // The atom whose weight is most worth giving to `best`; -1 if the mix is within `tolerance`.
@@ -182,7 +186,7 @@ sparse_plan atoms_propose(host *h, atoms *a, bool curved, double tolerance) {
   for (int k = 0; k < a->count; k++) {
     gain += (a->weight[k] - a->proposed[k]) * (first_slope[k] + a->slope[k]) / 2;
   }
-  if (curved && plain >= 0.8 * gain) {
+  if (curved && plain >= NEARLY_AS_GOOD * gain) {
     return atoms_propose_only(a, a->count - 1);
   }
   sparse_plan mix = mix_of(a, a->proposed, 1);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+// Up to this many columns of values, dot products beat the tile kernel.
 enum { NARROW = 4 };
 
 typedef struct {

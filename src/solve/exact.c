@@ -20,14 +20,26 @@
 #include "shortlist.h"
 #include "staircase.h"
 
-enum {
-  COARSENING = 3,
-  FEWEST_TO_COARSEN = 128,
-  EASY_ROUNDS = 6,
-  HARD_ROUNDS = 18,
-  MOST_GROWTH = 1000
-};
-static const double ROUGH_TROUBLE = 0.2;
+// Coarser steps give worse guesses, and below this size a guess saves less than it costs.
+enum { COARSENING = 3, FEWEST_TO_COARSEN = 128 };
+// A short list of arcs makes easy problems quick. After the easy rounds dearer arcs are listed, and
+// after the hard ones more of them.
+enum { EASY_ROUNDS = 6, HARD_ROUNDS = 18 };
+static const double EASY_LISTED_SHARE = 1.0 / 32, HARD_LISTED_SHARE = 0.5;
+// The first radius, in typical reduced costs, lets most mass find a partner.
+static const double FIRST_RADIUS = 10;
+// The radius grows by up to this factor in a round. If it grew on and on among violations, the
+// potentials would never settle, so it has a limit between two rounds that have none.
+static const double FASTEST_GROWTH = 4, MOST_GROWTH = 1000;
+// Sums of a few radii must not overflow.
+static const double WIDEST_RADIUS = DBL_MAX / 16;
+// Trouble is the violations for each node, plus the unmatched mass at a weight that makes the two
+// about as hard to mend. A guess is good enough at little trouble, and no longer a guess once its
+// radius has grown to the scale of huge entries.
+static const double UNMATCHED_TROUBLE = 20, FIRST_TROUBLE = 10, ROUGH_TROUBLE = 0.2;
+static const double MOST_ROUGH_GROWTH = 1e5;
+// The objective is wanted to this share of the costs that the plan uses.
+static const double WANTED_PRECISION = 1e-10;
 
 typedef struct {
   const cost *cost;
@@ -108,7 +120,7 @@ static void measure(const solver *v, solve_report *report) {
 
 // The radius grows quickly while the shortlist holds the arcs that matter, and waits otherwise.
 static double growth(double violations_per_node) {
-  return 1 + 3 / (1 + violations_per_node * violations_per_node);
+  return 1 + (FASTEST_GROWTH - 1) / (1 + violations_per_node * violations_per_node);
 }
 
 // A null `report` asks only for rough potentials, which no huge entry may reach.
@@ -117,18 +129,16 @@ static solve_status run_rounds(host *h, solver *v, arc_list preferred, solve_rep
   const double nodes = s->n + s->m;
   arc_list list = shortlist_alloc(h, s->n, s->m);
   shortlist_refresh(h, &list, v->cost, s, INFINITY, 0, 1, v->column_min);
-  v->radius = lesser(10 * shortlist_scale(&list, s), v->widest_start);
-  const double rough_radius_limit = 1e5 * v->radius;
+  v->radius = lesser(FIRST_RADIUS * shortlist_scale(&list, s), v->widest_start);
+  const double rough_radius_limit = MOST_ROUGH_GROWTH * v->radius;
   simplex_start(h, s, preferred, list, v->radius);
-  // A radius that grew on and on among violations would keep the potentials from ever settling.
   double widest = MOST_GROWTH * v->radius;
   int widening = 1;
   for (int64_t round = 0; s->pivots < s->max_pivots; round++) {
     if (round >= HARD_ROUNDS && round % EASY_ROUNDS == 0) {
       widening = shortlist_widen(h, &list, s->n, s->m, widening);
     }
-    // A short list of arcs makes easy problems quick. Hard ones need more to be kept.
-    const double listed = v->radius / (round < EASY_ROUNDS ? 32 : 2);
+    const double listed = v->radius * (round < EASY_ROUNDS ? EASY_LISTED_SHARE : HARD_LISTED_SHARE);
     simplex_optimise(h, s, list, v->radius);
     const int64_t unmatched = simplex_unmatched(s);
     const bool matched = unmatched <= v->mass.rounding;
@@ -136,11 +146,12 @@ static solve_status run_rounds(host *h, solver *v, arc_list preferred, solve_rep
         (double)shortlist_refresh(h, &list, v->cost, s, listed, simplex_resolution(s, v->radius),
                                   widening, v->column_min) /
         nodes;
-    const double trouble = violations + 20 * (double)unmatched / (double)v->mass.total;
+    const double trouble =
+        violations + UNMATCHED_TROUBLE * (double)unmatched / (double)v->mass.total;
     if (report != NULL) {
       measure(v, report);
       trace_add(report, NAN);
-      host_progress_toward(h, 10, trouble, 1 / nodes);
+      host_progress_toward(h, FIRST_TROUBLE, trouble, 1 / nodes);
     } else if (trouble < ROUGH_TROUBLE || v->radius > rough_radius_limit) {
       break;
     }
@@ -151,8 +162,8 @@ static solve_status run_rounds(host *h, solver *v, arc_list preferred, solve_rep
     v->radius = lesser(widest, v->radius * (matched ? 1 : growth(violations)));
     if (violations == 0 && report != NULL) {
       v->radius = greater(v->radius, 2 * cheapest_relief(h, v));
-      widest = lesser(MOST_GROWTH * v->radius, DBL_MAX / 16);
-      if (v->radius > DBL_MAX / 16) {
+      widest = lesser(MOST_GROWTH * v->radius, WIDEST_RADIUS);
+      if (v->radius > WIDEST_RADIUS) {
         return INFEASIBLE;
       }
     }
@@ -243,12 +254,6 @@ static void extract_plan(host *h, const solver *v, exact_plan *plan) {
   reveal_potentials(h, v->cost, plan->f, plan->g);
 }
 
-exact_plan exact_plan_alloc(host *h, int n, int m) {
-  const size_t most = (size_t)n + (size_t)m;
-  return (exact_plan){
-      {NEW(h, arc, most), 0, most}, NEW(h, double, most), NEW(h, double, n), NEW(h, double, m)};
-}
-
 static void solve_by_simplex(host *h, solver v, bool warm, exact_plan *plan, solve_report *report) {
   const size_t bytes_of_g = (size_t)v.cost->m * sizeof(double);
   if (warm) {
@@ -261,7 +266,7 @@ static void solve_by_simplex(host *h, solver v, bool warm, exact_plan *plan, sol
                        : INVALID_COST;
   // A guess or a first radius may have been set by huge entries that the plan does not use.
   const double used = report->status == SOLVED ? used_cost(&v) : INFINITY;
-  if ((guessed || used > 0) && used < INFINITY && precision(&v) > 1e-10 * used) {
+  if ((guessed || used > 0) && used < INFINITY && precision(&v) > WANTED_PRECISION * used) {
     v.widest_start = used > 0 ? used : INFINITY;
     memset(v.simplex.g, 0, bytes_of_g);
     tighten_potentials(h, &v);

@@ -48,7 +48,7 @@ gibbs gibbs_new(host *h, const problem *p, double capacity) {
   const int n = p->cost->n, m = p->cost->m, width = p->cost->tile_width;
   gibbs_store *s = ZEROS(h, gibbs_store, 1);
   s->stride = (size_t)padded(n);
-  s->slices = min_int(slices_for(4.0 * n * m, 16.0 * n), divide_up(m, width));
+  s->slices = min_int(slices_for(4.0 * n * m, n), divide_up(m, width));
   const double columns = (double)divide_up(divide_up(m, width), s->slices) * width;
   const double room = lesser(columns, greater(1, capacity / s->slices / (double)s->stride));
   s->slice_capacity = (size_t)(room * (double)s->stride / BLOCK);
@@ -233,7 +233,7 @@ void gibbs_sweep(host *h, const gibbs *k, const double *u, column_weight weight,
   if (s->complete) {
     const int tiles = divide_up(c->m, c->tile_width);
     const double work = s->blocks * BLOCK + 100.0 * c->m;
-    job.slices = min_int(job.slices, slices_for(work, 16.0 * c->n));
+    job.slices = min_int(job.slices, slices_for(work, c->n));
     parallel_items(h, tiles, job.slices, work / tiles, sweep_stored, &job);
   } else {
     cost_scan(h, c, job.slices, 4, sweep_recomputed, &job);

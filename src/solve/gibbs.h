@@ -39,10 +39,9 @@ typedef struct {
 gibbs gibbs_new(host *h, const problem *p, double capacity);
 
 typedef struct {
-  bool new_offsets; // First sets g to the column minima of C - f
-  bool keep_copy;   // The last copy will do, where it is whole and the marginals are hard
-  double
-      negligible; // The copy drops entries that together hold under this share of a row or column
+  bool new_offsets;  // First sets g to the column minima of C - f
+  bool keep_copy;    // The last copy will do, where it is whole and the marginals are hard
+  double negligible; // The share of a row or column that the copy may drop
 } pass_request;
 
 void gibbs_measure(host *h, gibbs *k, pass_request request);

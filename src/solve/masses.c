@@ -3,6 +3,11 @@
 #include <float.h>
 #include <math.h>
 
+// Any ratio past this is within rounding of a whole number, so being whole means nothing.
+static const double LARGEST_MULTIPLE = 1e9;
+// Weights that balance a group may be off by a few of their last bits.
+enum { TRUSTED_BITS = 49 };
+
 // The sum of the weights in multiples of the smallest, or 0 if they are not such multiples.
 static double count_multiples(const double *weights, int count, int64_t *multiples) {
   double least = INFINITY, total = 0;
@@ -11,7 +16,7 @@ static double count_multiples(const double *weights, int count, int64_t *multipl
   }
   for (int k = 0; k < count; k++) {
     const double ratio = weights[k] / least, whole = nearbyint(ratio);
-    if (ratio > 1e9 || fabs(ratio - whole) > 4 * DBL_EPSILON * whole) {
+    if (ratio > LARGEST_MULTIPLE || fabs(ratio - whole) > 4 * DBL_EPSILON * whole) {
       return 0;
     }
     multiples[k] = (int64_t)whole;
@@ -46,5 +51,5 @@ masses whole_masses(host *h, const problem *p) {
   }
   round_to_total(p->a, n, most, mass);
   round_to_total(p->b, m, most, mass + n);
-  return (masses){mass, most, (most >> 49) + n + m};
+  return (masses){mass, most, (most >> TRUSTED_BITS) + n + m};
 }

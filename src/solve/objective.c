@@ -5,9 +5,8 @@
 
 #include "line-search.h"
 
-static int side_count(const objective *o, int side) {
-  return side == 0 ? o->problem->cost->n : o->problem->cost->m;
-}
+// The classical algorithm needs a finite slope of the entropy where the plan is empty.
+static const double LEAST_DENSITY = 1e-20;
 
 static plan_summary summary_new(host *h, const cost *c) {
   return (plan_summary){0, {ZEROS(h, double, c->n), ZEROS(h, double, c->m)}};
@@ -61,7 +60,7 @@ static void summarise_tile(void *context, const cost_tile *tile) {
 static void aim_at(host *h, objective *o, const double *matrix, sparse_plan entries) {
   const scratch_block *mark = h->scratch;
   const cost *c = o->problem->cost;
-  const int slices = slices_for((double)c->n * c->m, 16.0 * c->n);
+  const int slices = slices_for((double)c->n * c->m, c->n);
   const bool full_step = !o->has_plan || o->penalty->shape == CONCAVE;
   o->segment = (segment){o->has_plan ? o->plan : matrix, matrix, entries};
   o->curves_at = full_step && o->problem->entropy > 0 ? 1 : NAN;
@@ -119,8 +118,8 @@ static void add_curve(curve_point *sum, double factor, curve_point term) {
 // Adds a side's part of KL(P | a b') and, where it is relaxed, its own divergence.
 static void add_marginal_terms(const objective *o, int side, double t, curve_point *sum) {
   const problem *p = o->problem;
-  const int count = side_count(o, side);
-  const double *weights = side == 0 ? p->a : p->b;
+  const int count = side_count(o->problem, side);
+  const double *weights = side_weights(p, side);
   const double *from = o->from.sums[side], *to = o->to.sums[side];
   curve_point against_weights = {0, 0, 0};
   double total = 0;
@@ -173,11 +172,11 @@ static void move_column(void *context, int j, int thread) {
 }
 
 void objective_move(host *h, objective *o, double t) {
-  parallel_each(h, side_count(o, 1), 2.0 * side_count(o, 0), move_column,
+  parallel_each(h, side_count(o->problem, 1), 2.0 * side_count(o->problem, 0), move_column,
                 &(column_job){.o = o, .t = t});
   o->from.transport_cost = (1 - t) * o->from.transport_cost + t * o->to.transport_cost;
   for (int side = 0; side < 2; side++) {
-    simd->blend(side_count(o, side), t, o->to.sums[side], o->from.sums[side]);
+    simd->blend(side_count(o->problem, side), t, o->to.sums[side], o->from.sums[side]);
   }
   o->penalty->move(h, o->penalty, t);
   o->has_plan = true;
@@ -195,7 +194,7 @@ static void linearise_tile(void *context, const cost_tile *tile) {
     simd->axpy(n, 1, tile_column(tile, n, j), column);
     for (int i = 0; job->entropy_too && p->b[j] > 0 && i < n; i++) {
       const double ratio = p->a[i] > 0 ? o->plan[i + (size_t)j * n] / p->a[i] / p->b[j] : 1;
-      column[i] += p->entropy * log(greater(ratio, 1e-20));
+      column[i] += p->entropy * log(greater(ratio, LEAST_DENSITY));
     }
   }
 }

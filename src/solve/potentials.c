@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+// Only the order of magnitude of a slack matters.
+enum { SAMPLE_SIDE = 12 };
+
 static void hide_weightless(const double *weights, int count, double *potential) {
   for (int k = 0; k < count; k++) {
     if (weights[k] == 0) {
@@ -49,4 +52,19 @@ void reveal_potentials(host *h, const cost *c, double *f, double *g) {
     reveal(g, minima, c->m);
   }
   scratch_release(h, mark);
+}
+
+double typical_slack(host *h, const cost *c, const double *f, const double *g, double rounding) {
+  const int *rows = spaced_indices(h, SAMPLE_SIDE, c->n);
+  const int *columns = spaced_indices(h, SAMPLE_SIDE, c->m);
+  double *values = cost_sample(h, c, SAMPLE_SIDE);
+  int count = 0;
+  for (int e = 0; e < SAMPLE_SIDE * SAMPLE_SIDE; e++) {
+    const double slack =
+        values[e] - f[rows[e % SAMPLE_SIDE]] - (g == NULL ? 0 : g[columns[e / SAMPLE_SIDE]]);
+    if (slack > rounding * fabs(values[e]) && isfinite(slack)) {
+      values[count++] = slack;
+    }
+  }
+  return count > 0 ? typical_size(values, count) : 0;
 }

@@ -9,5 +9,8 @@
 cost_range potentials_from_minima(host *h, const problem *p, double *f);
 // Gives each hidden row and column the largest potential that is feasible.
 void reveal_potentials(host *h, const cost *c, double *f, double *g);
+// The typical size of C - f - g, from a sample of the entries where it exceeds `rounding` times the
+// cost; 0 if there are none. A null `g` is zero.
+double typical_slack(host *h, const cost *c, const double *f, const double *g, double rounding);
 
 #endif

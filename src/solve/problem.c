@@ -3,6 +3,9 @@
 #include <R_ext/Utils.h>
 #include <math.h>
 
+// A median this far above the lowest eighth is a stand-in for infinity, and no scale.
+static const double HUGE_RATIO = 1e3;
+
 trace *trace_new(host *h, int capacity) {
   const trace empty = {NEW(h, trace_row, capacity), 0, capacity, host_seconds()};
   return COPY(h, trace, &empty, 1);
@@ -20,8 +23,8 @@ void trace_add(const solve_report *report, double step) {
 double marginal_error(const problem *p, double *const sums[2]) {
   double error = 0;
   for (int side = 0; side < 2; side++) {
-    const double *weights = side == 0 ? p->a : p->b;
-    for (int k = 0; isinf(p->rho[side]) && k < (side == 0 ? p->cost->n : p->cost->m); k++) {
+    const double *weights = side_weights(p, side);
+    for (int k = 0; isinf(p->rho[side]) && k < side_count(p, side); k++) {
       error += fabs(sums[side][k] - weights[k]);
     }
   }
@@ -42,5 +45,5 @@ double sum_of(const double *values, int count) {
 
 double typical_size(double *values, int count) {
   R_qsort(values, 1, (size_t)count);
-  return lesser(values[(count - 1) / 2], 1e3 * values[count / 8]);
+  return lesser(values[(count - 1) / 2], HUGE_RATIO * values[count / 8]);
 }

@@ -11,6 +11,15 @@ typedef struct {
   double rho[2]; // The penalty on each marginal; infinity makes it hard
 } problem;
 
+// Side 0 is the rows, and side 1 the columns.
+static inline int side_count(const problem *p, int side) {
+  return side == 0 ? p->cost->n : p->cost->m;
+}
+
+static inline const double *side_weights(const problem *p, int side) {
+  return side == 0 ? p->a : p->b;
+}
+
 typedef enum {
   SOLVED,
   STOPPED_SHORT,

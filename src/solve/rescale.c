@@ -13,7 +13,20 @@
 
 #include "anderson.h"
 
-enum { MOST_CG_STEPS = 3000, MOST_HALVINGS = 12, PACE_WINDOW = 8 };
+enum { MOST_CG_STEPS = 3000, MOST_HALVINGS = 12 };
+// Newton's steps take over once a window of Sinkhorn's leaves more than this share of the error.
+enum { PACE_WINDOW = 8 };
+static const double SLOW_PACE = 0.35;
+// Conjugate gradients leave at most this share of the error, and less as it shrinks.
+static const double LOOSEST_FORCING = 0.2;
+// The damping is the caution times the error. Caution falls after a full step, and else rises.
+static const double FIRST_CAUTION = 0.2, CAUTION_FACTOR = 4;
+// A step must gain this share of what its slope promises.
+static const double SUFFICIENT_GAIN = 0.1;
+// Shares of the dual's terms, and of the Hessian's diagonal, that are lost in rounding.
+static const double DUAL_ROUNDING = 1e-14, CURVATURE_ROUNDING = 1e-13;
+// Keeps the logarithm of an empty row finite.
+static const double LEAST_MASS = 1e-250;
 
 typedef struct {
   double *change, *u;    // u = row_unit / unit_total * exp(change since the copy)
@@ -48,7 +61,7 @@ static double column_scaling(const void *context, int j, double sum) {
 
 static void add_to_dual(iterate *at, double term) {
   at->dual += term;
-  at->dual_noise += 1e-14 * fabs(term);
+  at->dual_noise += DUAL_ROUNDING * fabs(term);
 }
 
 static void measure_error(const model *o, iterate *at) {
@@ -72,7 +85,7 @@ static void evaluate(host *h, const model *o, iterate *at) {
     const marginal_term term = marginal_at(weight, p->rho[0], p->entropy, 0, at->change[i]);
     at->mass[i] *= at->u[i];
     at->wanted[i] = term.mass - o->defect[i];
-    at->dual_noise += 1e-14 * weight;
+    at->dual_noise += DUAL_ROUNDING * weight;
     add_to_dual(at, term.dual - o->defect[i] * at->change[i]);
   }
   for (int j = 0; j < o->m; j++) {
@@ -84,7 +97,7 @@ static void evaluate(host *h, const model *o, iterate *at) {
 }
 
 static double sinkhorn_step(const model *o, double wanted, double mass) {
-  return (1 - o->row_give) * log(greater(wanted, 1e-250) / greater(mass, 1e-250));
+  return (1 - o->row_give) * log(greater(wanted, LEAST_MASS) / greater(mass, LEAST_MASS));
 }
 
 static double span(const model *o, const double *change) {
@@ -127,7 +140,7 @@ static void prepare_hessian(host *h, const model *o, double damping) {
   gibbs_sweep(h, o->k, NULL, column_curvature, o, o->trial.column_sums, o->product);
   for (int i = 0; i < o->n; i++) {
     const double own = o->diagonal[i] - at->u[i] * (at->u[i] * o->product[i]);
-    o->preconditioner[i] = 1 / greater(own, 1e-13 * o->diagonal[i]);
+    o->preconditioner[i] = 1 / greater(own, CURVATURE_ROUNDING * o->diagonal[i]);
   }
 }
 
@@ -182,7 +195,7 @@ static double search_line(host *h, model *o, double reach) {
   double length = lesser(1, reach / span(o, o->direction));
   for (int halving = 0; halving < MOST_HALVINGS && slope > 0; halving++, length /= 2) {
     try_step(h, o, length);
-    if (o->trial.dual >= o->at.dual + 0.1 * length * slope - o->at.dual_noise) {
+    if (o->trial.dual >= o->at.dual + SUFFICIENT_GAIN * length * slope - o->at.dual_noise) {
       accept_trial(o);
       return length;
     }
@@ -239,24 +252,24 @@ static void take_sinkhorn_step(host *h, model *o, anderson *past, double reach) 
 static rescale_outcome climb(host *h, model *o, rescale_limits limits) {
   const double total = o->k->unit_total;
   anderson past = anderson_new(h, o->n, o->k->row_unit);
-  double caution = 0.2, earlier_error = o->at.error, distance = 0;
+  double caution = FIRST_CAUTION, earlier_error = o->at.error, distance = 0;
   bool newton = false;
   int64_t steps = 0;
   do {
     steps++;
     if (newton) {
       const double share = lesser(o->at.error / total, 1);
-      const double tolerance = lesser(0.2, sqrt(share)) * o->at.error;
-      prepare_hessian(h, o, caution * share + 1e-13);
+      const double tolerance = lesser(LOOSEST_FORCING, sqrt(share)) * o->at.error;
+      prepare_hessian(h, o, caution * share + CURVATURE_ROUNDING);
       newton_direction(h, o, greater(tolerance, limits.tolerance / 2), limits.reach);
       const double length = search_line(h, o, limits.reach);
-      caution *= length == 1 ? 0.25 : 4;
+      caution *= length == 1 ? 1 / CAUTION_FACTOR : CAUTION_FACTOR;
       newton = length > 0;
       past.seen = 0;
     } else {
       take_sinkhorn_step(h, o, &past, limits.reach);
       if (steps % PACE_WINDOW == 0) {
-        newton = o->at.error > 0.35 * earlier_error;
+        newton = o->at.error > SLOW_PACE * earlier_error;
         earlier_error = o->at.error;
       }
     }

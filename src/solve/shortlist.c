@@ -7,7 +7,19 @@
 #include "../cost/cheapest.h"
 #include "problem.h"
 
-enum { SHORTEST_LIST = 3, LONGEST_LIST = 64, ROUNDS_KEPT = 3, SCALE_SAMPLE = 127 };
+// Every pivot scans part of the list, so it is kept short: a few arcs a node from a few rounds.
+enum { SHORTEST_LIST = 3, LONGEST_LIST = 64, ROUNDS_KEPT = 3 };
+// An arc stays until it is this many times dearer than a new one may be. If too many do, that bound
+// is halved a few times before the list is simply cut.
+enum { STAYING_FACTOR = 4, MOST_HALVINGS = 8 };
+// A violation counts when it is several units of the simplex, beyond the potentials' rounding.
+enum { ROUNDING_UNITS = 4 };
+// The scale is that of a sample of arcs with clear slack, within a multiple of the tight ones'
+// cost.
+enum { SCALE_SAMPLE = 127, CLEAR_SLACK = 1000, MOST_SLACK_PER_COST = 16 };
+// Where every listed arc is tight and free, the radius starts from here and finds its own scale.
+static const double SMALLEST_SCALE = 1e-250;
+// About 32 MB.
 static const size_t MOST_WIDENED_ARCS = 2000000;
 
 // A node of the smaller side has more partners.
@@ -36,7 +48,8 @@ int shortlist_widen(host *h, arc_list *list, int n, int m, int widening) {
 }
 
 static void drop_dear_arcs(arc_list *list, const simplex *s, double bound, size_t room) {
-  for (int attempt = 0; attempt == 0 || (attempt < 8 && list->count > room); attempt++) {
+  for (int attempt = 0; attempt == 0 || (attempt < MOST_HALVINGS && list->count > room);
+       attempt++) {
     size_t kept = 0;
     for (size_t k = 0; k < list->count; k++) {
       list->arcs[kept] = list->arcs[k];
@@ -74,7 +87,7 @@ static void remove_repeats(host *h, arc_list *list, int n, int m) {
 }
 
 static double rounding_error(const simplex *s, arc a) {
-  return 4 * DBL_EPSILON * (fabs(s->f[a.source]) + fabs(s->g[a.target]));
+  return ROUNDING_UNITS * DBL_EPSILON * (fabs(s->f[a.source]) + fabs(s->g[a.target]));
 }
 
 size_t shortlist_refresh(host *h, arc_list *list, const cost *c, const simplex *s, double bound,
@@ -84,7 +97,7 @@ size_t shortlist_refresh(host *h, arc_list *list, const cost *c, const simplex *
       cost_cheapest(h, c,
                     (cheapest_query){s->f, s->g, bound, list_length(s->n, s->m, widening),
                                      list_length(s->m, s->n, widening), true});
-  drop_dear_arcs(list, s, 4 * bound, list->capacity - list->capacity / ROUNDS_KEPT);
+  drop_dear_arcs(list, s, STAYING_FACTOR * bound, list->capacity - list->capacity / ROUNDS_KEPT);
   const size_t first_new = list->count;
   append_candidates(list, found.columns, s->m, false);
   append_candidates(list, found.rows, s->n, true);
@@ -92,7 +105,7 @@ size_t shortlist_refresh(host *h, arc_list *list, const cost *c, const simplex *
   size_t violations = 0;
   for (size_t k = first_new; k < list->count; k++) {
     const arc a = list->arcs[k];
-    violations += -reduced_cost(s, a) > 4 * resolution + rounding_error(s, a);
+    violations += -reduced_cost(s, a) > ROUNDING_UNITS * resolution + rounding_error(s, a);
   }
   for (int j = 0; j < s->m; j++) {
     column_min[j] = found.columns.candidates[(size_t)j * found.columns.length].reduced;
@@ -109,7 +122,7 @@ double shortlist_scale(const arc_list *list, const simplex *s) {
   const size_t stride = list->count / SCALE_SAMPLE + 1;
   for (size_t k = 0; k < list->count; k++) {
     const double reduced = reduced_cost(s, list->arcs[k]);
-    if (reduced > 1000 * rounding_error(s, list->arcs[k])) {
+    if (reduced > CLEAR_SLACK * rounding_error(s, list->arcs[k])) {
       if (slack_arcs++ % stride == 0) {
         sample[sampled++] = reduced;
       }
@@ -119,6 +132,7 @@ double shortlist_scale(const arc_list *list, const simplex *s) {
   }
   // Too small a scale only costs a few rounds, whereas too large a one costs precision.
   const double typical = sampled > 0 ? typical_size(sample, sampled) : INFINITY;
-  const double scale = largest_tight > 0 ? lesser(typical, 16 * largest_tight) : typical;
-  return isfinite(scale) ? scale : 1e-250;
+  const double scale =
+      largest_tight > 0 ? lesser(typical, MOST_SLACK_PER_COST * largest_tight) : typical;
+  return isfinite(scale) ? scale : SMALLEST_SCALE;
 }

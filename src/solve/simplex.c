@@ -7,6 +7,14 @@
 
 // A violation of more radii than this is corrected over several rounds.
 enum { DEEPEST = 4 };
+// The greedy start takes arcs in bands of reduced cost, each four times as wide as the last, which
+// is nearly as good as sorting them.
+enum { GREEDY_BANDS = 4 };
+// With fewer nodes than this, a radius would have more units than a double can count.
+enum { FEWEST_NODES = 128 };
+// A block of about the root of the arcs balances the search against the pivots that it saves.
+static const double BLOCK_PER_ROOT = 0.7;
+enum { SHORTEST_BLOCK = 16 };
 
 static void match(simplex *s, int64_t *left, arc a) {
   const int target = s->n + a.target;
@@ -38,7 +46,7 @@ void simplex_start(host *h, simplex *s, arc_list preferred, arc_list arcs, doubl
     t->parent[node] = t->root;
   }
   match_below(s, left, preferred, radius);
-  for (int level = 4; level > 0; level--) {
+  for (int level = GREEDY_BANDS; level > 0; level--) {
     match_below(s, left, arcs, ldexp(radius, 1 - 2 * level));
   }
   for (int node = 0; node < t->root; node++) {
@@ -58,7 +66,7 @@ arc simplex_tree_arc(const simplex *s, int node) {
 
 // The radius in whole units: as many as let a path through every node fit in 63 bits.
 static int64_t radius_units(const simplex *s) {
-  return INT64_MAX / 4 / DEEPEST / max_int(s->tree.root + 1, 128);
+  return INT64_MAX / 4 / DEEPEST / max_int(s->tree.root + 1, FEWEST_NODES);
 }
 
 double simplex_resolution(const simplex *s, double radius) {
@@ -123,7 +131,7 @@ static void load_tree(simplex *s, double radius) {
 
 // Searches the arcs in blocks, round and round, and pivots on the best arc of each block.
 static void pivot_to_optimum(host *h, simplex *s, network net) {
-  const size_t block = 16 + (size_t)(0.7 * sqrt((double)net.count));
+  const size_t block = SHORTEST_BLOCK + (size_t)(BLOCK_PER_ROOT * sqrt((double)net.count));
   const uint64_t *potential = s->tree.potential;
   size_t at = 0;
   for (size_t clean = 0; clean < net.count && s->pivots < s->max_pivots;) {

@@ -5,14 +5,47 @@
 // problem is first solved roughly at larger entropies (Schmitzer 2019).
 #include "sinkhorn.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "exact.h"
 #include "potentials.h"
 #include "rescale.h"
 
-enum { SAMPLE_SIDE = 12, MOST_STEPS_PER_PASS = 100, IDLE_PASSES = 8, MOST_CHECKS = 2 };
-static const double FULL_REACH = 64, ROUGH_TOLERANCE = 0.002;
+// The copy is trusted for this many steps, and while potentials move by this many entropies.
+enum { MOST_STEPS_PER_PASS = 100 };
+static const double FULL_REACH = 64;
+// A copy drops at most this share of a row or column; single precision gains nothing below the
+// least.
+static const double MOST_NEGLIGIBLE = 1e-6, LEAST_NEGLIGIBLE = 1e-12;
+// Rows lighter than this share of the mass would overflow the copy.
+static const double LIGHTEST_SHARE = 1e-20, LIGHTEST_ROW = 1e-200;
+// Rescaling aims below the goal, to leave room for the copy's error, but no lower than it can see.
+static const double GOAL_MARGIN = 0.5, DEEPEST_FALL = 1e-12;
+// A copy takes nearly as long as the rest of a pass, and the old one can remove a small error.
+enum { MOST_CHECKS = 2 };
+// An error that has not fallen in this many passes, and is this small, is rounding.
+enum { IDLE_PASSES = 8 };
+static const double ROUNDING_ERROR = 1e-11, DUAL_ROUNDING = 1e-13;
+// Relaxed marginals can leave so little mass that the plan is zero for every purpose.
+static const double NO_MASS = 1e-190;
+// A step that lowers the dual is cut by this factor, until it is too short to be worth a pass.
+static const double STEP_CUT = 4, SHORTEST_STEP = 1e-3;
+
+// A cold start is within reach when a typical slack is this many entropies. Huge entries may fill
+// the sample, and potentials found at their scale would keep few digits, so the easing is bounded.
+static const double EASY_SLACK = 20, MOST_EASING = 1e3;
+// From stage to stage the entropy falls gently, and where a stage is out of reach it climbs fast.
+static const double ENTROPY_FALL = 4, ENTROPY_CLIMB = 16;
+// A stage before the last only has to bring the next within reach. Each climb tightens this.
+static const double ROUGH_TOLERANCE = 0.002, TIGHTENING = 8;
+// Steps to the edge of the reach that a stage may take before it counts as too far.
+enum { FIRST_PATIENCE = 4 };
+// A start this many entropies from the row minima would cost digits, and one this many marginal
+// penalties away would have the wrong mass by many orders.
+static const double LEEWAY_IN_ENTROPIES = 1e5, LEEWAY_IN_PENALTIES = 30;
+// A potential of this many marginal penalties asks for next to no mass, and does not underflow.
+static const double EMPTYING_POTENTIAL = 600;
 
 typedef struct {
   gibbs *k;
@@ -31,11 +64,11 @@ static marginal_term row_term(const gibbs *k, int i) {
 // The part of the dual that changes within a stage, in units of the entropy.
 static double moving_dual(const gibbs *k, double *noise) {
   double dual = k->column_dual;
-  *noise = 1e-13 * fabs(dual);
+  *noise = DUAL_ROUNDING * fabs(dual);
   for (int i = 0; i < k->problem.cost->n; i++) {
     const marginal_term term = row_term(k, i);
     dual += term.dual;
-    *noise += 1e-13 * (fabs(term.dual) + term.mass);
+    *noise += DUAL_ROUNDING * (fabs(term.dual) + term.mass);
   }
   return dual;
 }
@@ -70,7 +103,7 @@ static void fill_report(const gibbs *k, solve_report *report) {
       term = (mass - wanted) * (k->f[i] - centre + p->entropy * k->x[i]);
     } else if (wanted > 0) {
       const double ratio = (mass - wanted) / wanted;
-      term = p->rho[0] * (mass > 0 ? mass * log1p(greater(ratio, -1 + 1e-16)) : 0) -
+      term = p->rho[0] * (mass > 0 ? mass * log1p(greater(ratio, -1 + DBL_EPSILON / 2)) : 0) -
              p->rho[0] * (mass - wanted);
     }
     excess += term;
@@ -89,11 +122,11 @@ static void exact_pass(host *h, solver *s, pass_kind kind, double tolerance) {
   for (int i = 0; i < n; i++) {
     k->row_unit[i] = row_term(k, i).mass;
   }
-  const double lightest = greater(1e-20 * sum_of(k->row_unit, n), 1e-200);
+  const double lightest = greater(LIGHTEST_SHARE * sum_of(k->row_unit, n), LIGHTEST_ROW);
   for (int i = 0; i < n; i++) {
     k->row_unit[i] = greater(k->row_unit[i], lightest);
   }
-  const double negligible = lesser(1e-6, greater(tolerance, 1e-12));
+  const double negligible = lesser(MOST_NEGLIGIBLE, greater(tolerance, LEAST_NEGLIGIBLE));
   gibbs_measure(h, k, (pass_request){kind == FIRST_PASS, kind == CHECKING_PASS, negligible});
   fill_report(k, s->report);
 }
@@ -116,9 +149,9 @@ static bool take_checked_step(host *h, solver *s, pass_kind kind, double toleran
   const double before = moving_dual(k, &noise) - noise;
   simd->axpy(n, 1, s->change, k->x);
   exact_pass(h, s, kind, tolerance);
-  while (!(moving_dual(k, &noise) >= before) && length > 1e-3) {
-    simd->axpy(n, -0.75 * length, s->change, k->x);
-    length /= 4;
+  while (!(moving_dual(k, &noise) >= before) && length > SHORTEST_STEP) {
+    simd->axpy(n, (1 / STEP_CUT - 1) * length, s->change, k->x);
+    length /= STEP_CUT;
     exact_pass(h, s, COPYING_PASS, tolerance);
   }
   return length == 1;
@@ -132,8 +165,7 @@ static stage_outcome solve_stage(host *h, solver *s, double tolerance, int patie
   exact_pass(h, s, FIRST_PASS, tolerance);
   for (int idle = 0, checks = 0; !k->stranded; idle++) {
     const double mass = sum_of(k->column_mass, k->problem.cost->m);
-    // Relaxed marginals can leave so little mass that the plan is zero for every purpose.
-    const double goal = greater(tolerance * mass, 1e-190);
+    const double goal = greater(tolerance * mass, NO_MASS);
     const int64_t steps_left = s->limits.max_steps - report->iterations;
     if (k->problem.entropy == s->entropy) {
       trace_add(report, NAN);
@@ -147,24 +179,23 @@ static stage_outcome solve_stage(host *h, solver *s, double tolerance, int patie
       s->least_error = report->marginal_error / mass;
       idle = 0;
     }
-    // An error that no longer falls, and is this small, is rounding.
     if (steps_left <= 0 || isnan(report->marginal_error) ||
-        (idle > IDLE_PASSES && s->least_error < 1e-11)) {
+        (idle > IDLE_PASSES && s->least_error < ROUNDING_ERROR)) {
       break;
     }
     if (patience == 0) {
       return STAGE_TOO_FAR;
     }
-    const rescale_limits limits = {greater(goal * 0.5, 1e-12 * report->marginal_error), reach,
-                                   (int64_t)lesser(MOST_STEPS_PER_PASS, (double)steps_left)};
+    const rescale_limits limits = {
+        greater(GOAL_MARGIN * goal, DEEPEST_FALL * report->marginal_error), reach,
+        (int64_t)lesser(MOST_STEPS_PER_PASS, (double)steps_left)};
     const rescale_outcome outcome = rescale_rows(h, k, limits, s->change);
     report->iterations += outcome.steps;
     const bool out_of_reach = !(outcome.distance < reach);
     patience -= out_of_reach;
-    // A copy takes nearly as long as the rest of a pass, and the old one can remove a small error.
     checks = outcome.arrived && checks < MOST_CHECKS ? checks + 1 : 0;
     if (!take_checked_step(h, s, checks > 0 ? CHECKING_PASS : COPYING_PASS, tolerance)) {
-      reach = greater(reach / 4, 1);
+      reach = greater(reach / STEP_CUT, 1);
     } else if (out_of_reach) {
       reach = lesser(2 * reach, FULL_REACH);
     }
@@ -174,16 +205,8 @@ static stage_outcome solve_stage(host *h, solver *s, double tolerance, int patie
 
 // An entropy at which cold potentials are within reach of the optimal ones.
 static double easy_entropy(host *h, const gibbs *k) {
-  const int *rows = spaced_indices(h, SAMPLE_SIDE, k->problem.cost->n);
-  double *values = cost_sample(h, k->problem.cost, SAMPLE_SIDE);
-  int count = 0;
-  for (int e = 0; e < SAMPLE_SIDE * SAMPLE_SIDE; e++) {
-    values[count] = values[e] - k->f[rows[e % SAMPLE_SIDE]];
-    count += values[count] > 0 && isfinite(values[count]);
-  }
-  const double spread = count > 0 ? typical_size(values, count) : 0;
-  // Huge entries may fill the sample, and potentials found at their scale would keep few digits.
-  return lesser(spread / 20, 1e3 * k->problem.entropy);
+  const double slack = typical_slack(h, k->problem.cost, k->f, NULL, 0);
+  return lesser(slack / EASY_SLACK, MOST_EASING * k->problem.entropy);
 }
 
 // Turns the row minima in `k->f` into a first guess. A given start is used unless it lies so far
@@ -193,7 +216,8 @@ static bool guess_potentials(gibbs *k, const double *start) {
   const int n = p->cost->n;
   // A relaxed side pays for its potential, so the other side takes more of the cost.
   const double share = isinf(p->rho[0]) ? 1 : p->rho[0] / (p->rho[0] + p->rho[1]);
-  const double leeway = lesser(1e5 * p->entropy, 30 * lesser(p->rho[0], p->rho[1]));
+  const double leeway =
+      lesser(LEEWAY_IN_ENTROPIES * p->entropy, LEEWAY_IN_PENALTIES * lesser(p->rho[0], p->rho[1]));
   bool warm = start != NULL;
   for (int i = 0; i < n; i++) {
     k->x[i] = 0;
@@ -216,7 +240,7 @@ static bool settle_stranded_rows(gibbs *k) {
       if (isinf(p->rho[0])) {
         return false;
       }
-      k->f[i] = 600 * p->rho[0];
+      k->f[i] = EMPTYING_POTENTIAL * p->rho[0];
     }
   }
   return true;
@@ -238,7 +262,7 @@ static solve_status descend(host *h, gibbs *k, sinkhorn_limits limits, double en
                             bool may_be_infeasible, solve_report *report) {
   solver s = {k, limits, report, k->problem.entropy, NEW(h, double, k->problem.cost->n), 0, 0};
   report->iterations = 0;
-  int patience = 4;
+  int patience = FIRST_PATIENCE;
   double rough = ROUGH_TOLERANCE;
   for (bool rising = false;;) {
     entropy = entropy < 2 * s.entropy ? s.entropy : entropy;
@@ -259,9 +283,11 @@ static solve_status descend(host *h, gibbs *k, sinkhorn_limits limits, double en
     rising = outcome == STAGE_TOO_FAR;
     if (rising) {
       // The mass that is out of place slipped under the tolerance of the earlier stages.
-      rough = greater(lesser(rough, s.least_error) / 8, limits.tolerance / 2);
+      rough = greater(lesser(rough, s.least_error) / TIGHTENING, limits.tolerance / 2);
     }
-    entropy = outcome == STAGE_STOPPED ? s.entropy : rising ? 16 * entropy : entropy / 4;
+    entropy = outcome == STAGE_STOPPED ? s.entropy
+              : rising                 ? ENTROPY_CLIMB * entropy
+                                       : entropy / ENTROPY_FALL;
   }
 }
 

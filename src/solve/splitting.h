@@ -4,8 +4,9 @@
 #ifndef OTADAPT_SPLITTING_H
 #define OTADAPT_SPLITTING_H
 
-#include "exact.h"
 #include "penalty.h"
+#include "problem.h"
+#include "vertex.h"
 
 typedef struct splitting splitting;
 

@@ -8,7 +8,10 @@
 #include <math.h>
 #include <string.h>
 
+// A cost without such an order almost never shows one on a sample of this size.
 enum { SAMPLE_SIDE = 8 };
+// Sums of costs that differ by less than this share are equal but for rounding.
+static const double ROUNDING = 1e-12;
 
 typedef struct {
   int *rows, *columns;
@@ -68,7 +71,7 @@ static bool sample_has_order(host *h, const cost *c) {
     const double *right = values + (size_t)order.columns[j + 1] * SAMPLE_SIDE;
     for (const int *row = order.rows; row + 1 < order.rows + SAMPLE_SIDE; row++) {
       const double straight = left[row[0]] + right[row[1]], crossed = left[row[1]] + right[row[0]];
-      ordered &= straight <= crossed + 1e-12 * fabs(crossed);
+      ordered &= straight <= crossed + ROUNDING * fabs(crossed);
     }
   }
   return ordered;
@@ -152,7 +155,7 @@ bool solve_by_sorting(host *h, const cost *c, masses mass, exact_plan *plan, sol
   const bool feasible = on_line || range_is_valid(cost_row_minima(h, c, stairs.g, stairs.f));
   const total primal = cost_of_plan(stairs), dual = dual_value(c, mass, stairs);
   const double doubt = fabs(primal.value - dual.value) + DBL_EPSILON * dual.size;
-  if (!feasible || !isfinite(doubt) || (!on_line && doubt > 1e-12 * primal.size)) {
+  if (!feasible || !isfinite(doubt) || (!on_line && doubt > ROUNDING * primal.size)) {
     return false;
   }
   keep_plan(c, stairs, plan);

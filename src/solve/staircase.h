@@ -2,8 +2,8 @@
 #ifndef OTADAPT_STAIRCASE_H
 #define OTADAPT_STAIRCASE_H
 
-#include "exact.h"
 #include "masses.h"
+#include "vertex.h"
 
 // Returns false, and changes nothing, unless it finds a plan that is proven optimal.
 bool solve_by_sorting(host *h, const cost *c, masses mass, exact_plan *plan, solve_report *report);

@@ -8,6 +8,7 @@
 const simd_kernels KERNELS = {
     .name = LEVEL_NAME,
     .tile = tile,
+    .pair = pair,
     .survey = survey,
     .column_min = column_min,
     .next_below = next_below,

@@ -78,3 +78,12 @@ KERNEL void tile(const tile_job *job) {
     break;
   }
 }
+
+KERNEL double pair(pair_function function, point_view x, point_view y) {
+  vec sum = splat(0);
+  for (size_t k = 0; k < (size_t)x.dim; k++) {
+    sum = add_term(function, sum, splat(x.values[k * x.coordinate_step]),
+                   y.values[k * y.coordinate_step]);
+  }
+  return function == PAIR_EUCLIDEAN ? sqrt(sum[0]) : sum[0];
+}

@@ -3,6 +3,9 @@
 
 #include "groups.h"
 
+// Below this squared norm, a group has no direction, and its gradient is taken as zero.
+static const double EMPTY_GROUP = 1e-290;
+
 typedef struct {
   double from_from, from_to, to_to;
 } products;
@@ -10,7 +13,6 @@ typedef struct {
 typedef struct {
   penalty base;
   row_groups groups;
-  double eta;
   // A column's entries follow one for class 0, which stays empty.
   products *of_group;
   double t;
@@ -63,7 +65,7 @@ static curve_point along(host *h, penalty *base, const segment *s, double t) {
   group_lasso *self = (group_lasso *)base;
   self->t = t;
   parallel_each(h, self->groups.m, 30.0 * self->groups.classes, column_along, self);
-  return sum_curves(self->groups.column_curves, self->groups.m, self->eta);
+  return sum_curves(self->groups.column_curves, self->groups.m, self->base.slope);
 }
 
 static void move(host *h, penalty *base, double t) {
@@ -79,7 +81,7 @@ static double linearise(host *h, penalty *base, const double *plan) {
   (void)h, (void)plan;
   const group_lasso *self = (group_lasso *)base;
   for (products *p = self->of_group; p < column_products(self, self->groups.m); p++) {
-    p->from_to = p->from_from > 1e-290 ? self->eta / sqrt(p->from_from) : 0;
+    p->from_to = p->from_from > EMPTY_GROUP ? self->base.slope / sqrt(p->from_from) : 0;
   }
   return 0;
 }
@@ -129,7 +131,6 @@ penalty *group_lasso_penalty(host *h, row_groups groups, double eta) {
                                      .shrink = shrink,
                                      .slope = eta},
                             .groups = groups,
-                            .eta = eta,
                             .of_group =
                                 ZEROS(h, products, (size_t)groups.m * (groups.classes + 1))};
   return &COPY(h, group_lasso, &self, 1)->base;

@@ -44,8 +44,7 @@ quadratic_side laplacian_side(host *h, graph g, const double *mass, double facto
   size_t count = 0;
   for (size_t k = 0; k < 2 * g.edges; k++) {
     const int node = (k % 2 ? g.from : g.to)[k / 2] - 1, other = (k % 2 ? g.to : g.from)[k / 2] - 1;
-    // A point without mass has no barycentre.
-    if (mass[node] > 1e-100 && mass[other] > 1e-100) {
+    if (mass[node] > WEIGHTLESS && mass[other] > WEIGHTLESS) {
       const double weight = factor * g.weight[k / 2] / mass[node];
       l->diagonal[node] += weight / mass[node];
       l->entries[count++] = (arc){other, node, -weight / mass[other]};

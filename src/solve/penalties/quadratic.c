@@ -4,7 +4,10 @@
 
 #include "../../cost/products.h"
 
+// Numbers, and coordinates, that a thread takes at a time: they stay in its cache.
 enum { STRETCH = 4096, PART_WIDTH = 64 };
+// The tile kernel multiplies about this many entries in the time that one sparse entry takes.
+enum { DENSE_ADVANTAGE = 16 };
 
 typedef struct {
   quadratic_side given;
@@ -97,7 +100,7 @@ static void aim_side(host *h, side *s, int n, const segment *line) {
   const int m = s->of_source ? s->other_count : s->count, dim = s->given.dim;
   s->entries = line->sparse_to;
   if (line->to == NULL ||
-      (s->entries.arcs != NULL && (double)s->entries.count < (double)n * m / 16)) {
+      (s->entries.arcs != NULL && (double)s->entries.count < (double)n * m / DENSE_ADVANTAGE)) {
     const double work = ((double)s->entries.count + s->count) * PART_WIDTH;
     parallel_each(h, divide_up(dim, PART_WIDTH), work, add_entries, s);
   } else {

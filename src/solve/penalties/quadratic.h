@@ -7,6 +7,9 @@
 #include "../penalty.h"
 #include "../problem.h"
 
+// A point this light has no barycentre, and dividing by its weight twice could overflow.
+static const double WEIGHTLESS = 1e-100;
+
 // Matrices of points are stored a point at a time here.
 typedef struct {
   const double *onto; // The other domain's points, as a column-major matrix; null for no such side
