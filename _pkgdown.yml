@@ -10,6 +10,7 @@ reference:
     contents:
       - predict.ot_adapt
       - ot_transform
+      - update.ot_adapt
       - augment.ot_adapt
       - summary.ot_adapt
       - plot.ot_adapt

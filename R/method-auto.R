@@ -55,26 +55,40 @@ NULL
 method_auto <- function() {
   list(
     title = "chosen from the data",
-    cost_free = TRUE,
     parameters = list(scale = scale_setting("overall")),
+    own_learner = TRUE,
     estimates_shares = TRUE,
-    fit = function(pair, settings, call) {
-      if (is.factor(pair$labels)) {
-        task <- class_task(pair)
-        return(adapt_by_classes(pair, label_automatically(task, call), task))
+    train = function(source, call) {
+      if (is.factor(source$labels)) {
+        source <- present_classes(source)
+        train_classifier(source$x, source$labels, source$weights)
       }
-      samples <- Map(function(x, weights) {
-        sample_rows(list(x = x, weights = weights), which(weights > 0))
-      }, pair[c("x", "y")], pair[c("a", "b")])
-      adapt_by_correction(pair, samples$x, samples$y)
+    },
+    solve = function(pair, settings, start, call) {
+      if (is.factor(pair$source$labels)) {
+        task <- class_task(pair)
+        solution <- solution_by_classes(pair, label_automatically(task, pair$trained, call), task)
+        return(`class<-`(solution, c("ot_auto_solution", class(solution))))
+      }
+      samples <- lapply(pair[c("source", "target")], function(domain) {
+        sample_rows(domain[c("x", "weights")], which(domain$weights > 0))
+      })
+      correction_solution(samples$source, samples$target)
     }
   )
 }
 
-label_automatically <- function(task, call) {
+#' @export
+solution_model.ot_auto_solution <- function(solution, trained) {
+  model <- solution$model
+  if (inherits(model, "ot_classifier_model")) model$classifier <- model$classifier %||% trained
+  model
+}
+
+label_automatically <- function(task, classifier, call) {
   reason <- if (is_wide(task$x)) evidence_of_shift(task)
   if (is.null(reason)) {
-    return(label_by_classifier(task, call))
+    return(label_by_classifier(task, classifier, call))
   }
   settings <- resolve_settings(list(), method_discriminant()$parameters, call)
   c(
@@ -111,9 +125,8 @@ evidence_of_shift <- function(task) {
   }
 }
 
-label_by_classifier <- function(task, call) {
+label_by_classifier <- function(task, classifier, call) {
   source <- task$all_source
-  classifier <- train_classifier(source$x, source$labels, source$weights)
   found <- align_target(classifier, task, call)
   known <- which(!is.na(task$known))
   if (length(known) > 0L) {
@@ -125,8 +138,8 @@ label_by_classifier <- function(task, call) {
   }
   labelling <- label_through(found$to_source, classifier, task, cautious = TRUE)
   model <- list(
-    name = "a linear model and a vote of neighbours", classifier = classifier,
-    to_source = found$to_source,
+    name = "a linear model and a vote of neighbours",
+    classifier = if (length(known) > 0L) classifier, to_source = found$to_source,
     ratio = labelling$ratio
   )
   list(

@@ -1,7 +1,7 @@
 method_discriminant <- function() {
   list(
     title = "transport of classes in a learned metric",
-    cost_free = TRUE,
+    own_learner = TRUE,
     parameters = list(
       scale = scale_setting("overall"),
       entropy = setting(0.2, check_number, above = 0),
@@ -10,10 +10,10 @@ method_discriminant <- function() {
     ),
     estimates_shares = TRUE,
     grid = function(settings) list(shrinkage = c(2, 0.5, 0.1), marginal_penalty = c(0.05, 0.2, 1)),
-    fit = function(pair, settings, call) {
+    solve = function(pair, settings, start, call) {
       class_labels(pair, "discriminant", call)
       task <- class_task(pair)
-      adapt_by_classes(pair, label_by_discriminant(task, settings, call), task)
+      solution_by_classes(pair, label_by_discriminant(task, settings, call), task)
     }
   )
 }
@@ -162,19 +162,4 @@ smooth_labels <- function(soft, graph) {
     smooth <- 0.8 * neighbours + 0.2 * soft
   }
   smooth
-}
-
-# A row takes the soft labels of its nearest fitted rows, and a fitted row its own.
-#' @export
-apply_model.ot_discriminant_model <- function(model, rows, type, call) {
-  rows <- project(prepare(model$preparation, rows), model$axes)
-  wide <- !is.null(model$centre)
-  if (wide) rows <- unit_rows(shift_columns(rows, -model$centre))
-  rows <- multiply(rows, model$whitener)
-  found <- nearest(
-    model$points, if (wide) unit_rows(rows) else rows, k = min(5L, nrow(model$points))
-  )
-  weights <- neighbour_weights(found, 4)
-  prob <- sparse_means(c(row(weights)), c(found$index), c(weights), model$prob, nrow(rows))
-  from_class_probabilities(prob, model, type)
 }

@@ -1,6 +1,7 @@
 method_group_lasso <- function() {
   list(
     title = "entropic transport with a group lasso on classes",
+    options = cost_options,
     dense = TRUE,
     parameters = penalised_parameters(entropy = 0.05),
     # A group's norm falls as the root of the number of rows that share its mass.
@@ -12,8 +13,9 @@ method_group_lasso <- function() {
     grid = function(settings) {
       list(entropy = c(0.5, 0.2, 0.05), eta = settings$eta * c(0.1, 0.3, 1))
     },
-    fit = function(pair, settings, call) {
-      adapt_by_plan(pair, settings, call, pen_group_lasso(pair$labels, settings$eta))
+    solve = function(pair, settings, start, call) {
+      penalty <- pen_group_lasso(pair$source$labels, settings$eta)
+      solve_by_plan(pair, settings, start, call, penalty)
     }
   )
 }

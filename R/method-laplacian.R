@@ -1,6 +1,7 @@
 method_laplacian <- function() {
   list(
     title = "transport that keeps neighbours together",
+    options = cost_options,
     dense = TRUE,
     parameters = c(penalised_parameters(entropy = 0.05), list(
       alpha = setting(0.5, check_number, min = 0, max = 1),
@@ -8,17 +9,17 @@ method_laplacian <- function() {
     )),
     # The penalty is about k / n times a squared length.
     defaults = function(pair, settings, call) {
-      squared_length <- cost_spread(pair, lazy_cost(pair$x, pair$y), call)
-      rows <- sqrt(nrow(pair$x) * as.double(nrow(pair$y)))
+      squared_length <- cost_spread(pair, lazy_cost(pair$source$x, pair$target$x), call)
+      rows <- sqrt(prod(pair_size(pair)))
       list(eta = 0.2 * rows / settings$k / or_one(squared_length))
     },
     grid = function(settings) list(entropy = c(0.5, 0.2, 0.05), eta = settings$eta * c(0.3, 1, 3)),
-    fit = function(pair, settings, call) {
+    solve = function(pair, settings, start, call) {
       penalty <- pen_laplacian(
-        pair$x, pair$y, settings$eta, settings$alpha, settings$k,
-        labels = if (is.factor(pair$labels)) pair$labels
+        pair$source$x, pair$target$x, settings$eta, settings$alpha, settings$k,
+        labels = if (is.factor(pair$source$labels)) pair$source$labels
       )
-      adapt_by_plan(pair, settings, call, penalty)
+      solve_by_plan(pair, settings, start, call, penalty)
     }
   )
 }

@@ -1,8 +1,7 @@
 method_none <- function() {
   list(
     title = "no transport",
-    cost_free = TRUE,
     parameters = list(),
-    fit = function(pair, settings, call) new_adaptation(identity_mover(), identity_mover(), pair$x)
+    solve = function(pair, settings, start, call) mover_solution(identity_mover(), identity_mover())
   )
 }

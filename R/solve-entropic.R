@@ -3,7 +3,7 @@ solve_entropic <- function(problem, init, control, call) {
   # A plan too large to store is dear to iterate on, so it starts from a coarser one.
   sinkhorn <- function(problem, start, tolerance = control$tol_marginal) {
     too_large <- prod(dim(problem$cost)) > capacity && ncol(problem$cost) >= 2000L
-    if (is.null(start) && too_large && inherits(problem$cost, "ot_lazy_cost")) {
+    if (is.null(start) && too_large && is_lazy(problem$cost)) {
       start <- sinkhorn(with_fewer_columns(problem), NULL, 1e-3)["f"]
     }
     .Call(ffi_solve_entropic, c(problem, list(
@@ -19,7 +19,7 @@ solve_entropic <- function(problem, init, control, call) {
       call
     )
   }
-  new_plan(found, problem, gibbs = list(
+  new_plan(found, problem, "gibbs", gibbs = list(
     cost = problem$cost,
     source = list(offset = found$row_offset, shift = log(problem$a) + found$row_scaling),
     target = list(offset = found$column_offset, shift = log(problem$b) + found$column_scaling)
@@ -34,9 +34,11 @@ kernel_capacity <- function(cost, call) {
 }
 
 # The same problem with the heaviest of every eight columns, which takes the weight of all eight.
+# It forbids no class, since the merged weights might leave no plan.
 with_fewer_columns <- function(problem) {
   group <- (seq_along(problem$b) - 1L) %/% 8L
   ranked <- order(group, -problem$b, sin(seq_along(group)^2))
+  problem$cost <- base_cost(problem$cost)
   coarse <- part_of_problem(problem, TRUE, ranked[!duplicated(group)])
   coarse$b <- c(rowsum(problem$b, group))
   coarse

@@ -1,5 +1,5 @@
 solve_exact <- function(problem, init, control, call) {
-  vertex <- length(init$support$mass) <= sum(dim(problem$cost))
+  vertex <- inherits(init, "ot_sparse_plan") && length(init$support$mass) <= sum(dim(init))
   start <- if (!is.null(init)) c(list(g = init$potentials$target), if (vertex) init$support)
   exact <- function(problem, start) {
     .Call(
@@ -7,14 +7,12 @@ solve_exact <- function(problem, init, control, call) {
       progress_bar("Exact transport")
     )
   }
-  found <- if (is_on_line(problem$cost)) {
-    exact(problem, NULL)
-  } else {
-    in_spatial_order(problem, start, exact)
-  }
+  found <- in_spatial_order(problem, start, exact)
   check_status(found$status, problem, call)
-  new_plan(found, problem, support = found[c("source", "target", "mass")])
+  new_plan(found, problem, "sparse", support = found[c("source", "target", "mass")])
 }
 
 # Exact transport on a line takes only a sort.
 is_on_line <- function(cost) inherits(cost, "ot_lazy_cost") && ncol(cost$x) == 1L
+
+needs_only_sorting <- function(problem) problem$entropy == 0 && is_on_line(problem$cost)

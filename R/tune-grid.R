@@ -30,7 +30,7 @@ grid_rows <- function(grid, call) {
   }
   if (!is.data.frame(grid)) grid <- rev(expand.grid(rev(grid), stringsAsFactors = FALSE))
   lapply(seq_len(nrow(grid)), function(row) {
-    values <- lapply(grid, function(column) as.vector(column[[row]]))
+    values <- lapply(grid, function(column) as.vector(without_class(column[[row]])))
     values[!vapply(values, function(value) is.atomic(value) && anyNA(value), logical(1L))]
   })
 }
@@ -43,7 +43,10 @@ candidate_values <- function(method, grid, given, domains, call) {
   }
   if (is.null(grid) && !is.null(method$grid)) {
     fixed <- resolve_settings(given, settings, call)
-    grid <- method$grid(complete_settings(method, new_pair(domains, fixed), fixed, call))
+    defaults <- data_defaults(
+      method, scaled_pair(domains$source, domains$target, fixed, NULL), fixed, call
+    )
+    grid <- method$grid(fill_in(fixed, defaults))
     grid <- grid[setdiff(names(grid), names(given))]
   }
   rows <- Filter(
@@ -79,16 +82,16 @@ candidate_table <- function(candidates) {
 }
 
 # A matrix of fold numbers, with a column for each repeat.
-make_folds <- function(folds, repeats, domains, call) {
-  labels <- domains$labels
+make_folds <- function(folds, repeats, source, call) {
+  labels <- source$labels
   if (length(folds) > 1L) {
-    folds <- as.matrix(folds)
-    if (nrow(folds) != length(domains$source_places) || anyNA(folds)) {
+    folds <- as.matrix(without_class(folds))
+    if (nrow(folds) != source$size || anyNA(folds)) {
       fail("{.arg folds} must be one number, or a fold for each row of {.arg source}.", call)
     }
-    return(folds[!is.na(domains$source_places), , drop = FALSE])
+    return(folds[source$rows, , drop = FALSE])
   }
-  usable <- !is.na(labels) & domains$a > 0
+  usable <- !is.na(labels) & source$weights > 0
   folds <- check_number(folds, "folds", call, min = 2, max = sum(usable), whole = TRUE)
   repeats <- check_number(repeats, "repeats", call, min = 1, whole = TRUE)
   # Dealing out the rows in the order of their labels stratifies classes and numbers alike.

@@ -1,17 +1,18 @@
 #' @export
-predict.ot_tune <- function(object, ...) stats::predict(object$fit, ...)
+predict.ot_tune <- function(object, ...) stats::predict(upgrade(object)$fit, ...)
 
 #' @export
-summary.ot_tune <- function(object, ...) summary(object$fit, ...)
+summary.ot_tune <- function(object, ...) summary(upgrade(object)$fit, ...)
 
 #' @export
 tidy.ot_tune <- function(x, ...) {
   check_dots_empty(..., call = environment())
-  x$results
+  upgrade(x)$results
 }
 
 #' @export
 print.ot_tune <- function(x, ...) {
+  x <- upgrade(x)
   results <- x$results
   how <- if (x$score == "target") "on labelled target rows" else "by circular validation"
   writeLines(sprintf("<ot_tune> %d candidates, scored %s", nrow(results), how))
@@ -26,6 +27,7 @@ print.ot_tune <- function(x, ...) {
 
 #' @export
 plot.ot_tune <- function(x, ...) {
+  x <- upgrade(x)
   results <- x$results[is.finite(x$results$score), ]
   method <- factor(results$method, unique(results$method))
   colours <- safe_colours(nlevels(method))

@@ -3,9 +3,13 @@
 # Chains are the unit of parallel work, so results do not depend on the workers.
 
 try_candidates <- function(candidates, domains, folds, truth, call) {
-  held_out <- if (is.null(folds)) list(integer()) else held_out_rows(folds, domains, call)
+  held_out <- list(integer())
+  if (!is.null(folds)) held_out <- held_out_rows(folds, domains$source, call)
   key <- function(of) vapply(candidates, function(candidate) deparse1(of(candidate)), character(1L))
-  space <- key(function(candidate) candidate$settings[c("scale", "metric", "cost_scale")])
+  space <- key(function(candidate) {
+    trains <- !is.null(find_method(candidate$method, call)$train)
+    c(candidate$settings[c("scale", "metric", "cost_scale")], if (trains) candidate$method)
+  })
   chain <- key(function(candidate) list(candidate$method, utils::head(candidate$values, -1L)))
   cli::cli_progress_bar("Tuning", total = length(held_out) * length(candidates))
   bar <- environment()
@@ -31,9 +35,9 @@ try_candidates <- function(candidates, domains, folds, truth, call) {
   )
 }
 
-held_out_rows <- function(folds, domains, call) {
+held_out_rows <- function(folds, source, call) {
   sets <- unlist(lapply(asplit(folds, 2L), function(fold) split(seq_along(fold), c(fold))), FALSE)
-  usable <- which(!is.na(domains$labels) & domains$a > 0)
+  usable <- labelled_positions(source)
   inside <- vapply(sets, function(rows) sum(usable %in% rows), integer(1L))
   if (any(inside == 0L | inside == length(usable))) {
     fail("{.arg folds} must have labelled rows both inside and outside each fold.", call)
@@ -42,15 +46,15 @@ held_out_rows <- function(folds, domains, call) {
 }
 
 run_chain <- function(candidates, split) {
-  pair <- split$pair
+  start <- list(cost = split$cost)
   lapply(candidates, function(candidate) {
     tryCatch(
       {
         trial <- suppressWarnings(
-          score_candidate(candidate, pair, split),
+          score_candidate(candidate, split, start),
           classes = "otadapt_warning_convergence"
         )
-        pair$init <<- if (identical(dim(trial$plan), dim(pair[["cost"]]))) trial$plan
+        start$plan <<- if (identical(dim(trial$plan), pair_size(split$pair))) trial$plan
         trial[outcome_columns]
       },
       error = function(error) {

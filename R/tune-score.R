@@ -1,119 +1,80 @@
 # Scores one candidate on one split of the source.
 
-# The pair to fit on, and what its fits are scored against: the `held` rows of the source, or else
-# the target's `truth`. Distances are measured between two small probes.
+# The `pair` to fit on with its `cost`, and what fits are scored against: the `held` rows of the
+# source, or else the target's `truth`. Distances are measured between two small probes.
 new_split <- function(domains, held_out, truth, candidates, call) {
-  held <- held_out[!is.na(domains$labels[held_out]) & domains$a[held_out] > 0]
-  if (length(held_out) > 0L) {
-    held <- list(
-      x = domains$x[held, , drop = FALSE], labels = domains$labels[held], a = domains$a[held]
-    )
-    domains$x <- domains$x[-held_out, , drop = FALSE]
-    domains$a <- normalise(domains$a[-held_out])
-    domains$labels <- domains$labels[-held_out]
-  }
-  pair <- c(new_pair(domains, candidates[[1L]]$settings), one_way = TRUE)
+  source <- domains$source
+  if (length(held_out) > 0L) source <- slice_domain(source, seq_along(source$rows)[-held_out])
+  settings <- candidates[[1L]]$settings
   methods <- lapply(unique(vapply(candidates, `[[`, "", "method")), find_method, call)
-  is <- function(trait) vapply(methods, function(method) isTRUE(method[[trait]]), NA)
-  if (!all(is("cost_free"))) pair <- with_cost(pair, call)
-  if (identical(pair$target_shares, "estimate")) {
-    pair$estimated_shares <- estimate_shares(pair, call)
-  }
+  trained <- train_source(source, methods[[1L]], settings, call)
+  shares <- share_finder(domains$shares, source, methods[[1L]], call)(domains$target)
+  pair <- scaled_pair(source, domains$target, settings, trained, shares)
   split <- list(
-    pair = pair, target_probe = new_probe(pair$y, pair$b),
-    spread = or_one(sqrt(total_variance(pair$y, pair$b)))
+    pair = pair, target_probe = new_probe(pair$target),
+    spread = or_one(sqrt(total_variance(pair$target$x, pair$target$weights))),
+    cost = if (any(vapply(methods, uses_cost, NA))) {
+      pair_cost(pair, settings$metric, settings$cost_scale, call)
+    }
   )
   if (length(held_out) == 0L) {
-    return(c(split, list(labels = truth, weights = pair$b, probe = new_probe(pair$x, pair$a))))
+    return(c(split, list(
+      labels = truth, weights = pair$target$weights, probe = new_probe(pair$source)
+    )))
   }
-  rows <- apply_scaling(held$x, pair$scaling$source)
+  held <- scaled_domain(labelled_part(slice_domain(domains$source, held_out)), pair$scaling$source)
+  unmoved <- displacement_mover(pair$source$x, pair$source$x, pair$source$weights, settings$metric)
   split <- c(split, list(
-    rows = rows, labels = held$labels, weights = held$a, probe = new_probe(rows, held$a),
-    anchors = displacement_anchors(displacement_mover(pair$x, pair$x, pair$a, pair$metric), rows)
+    held = held$x, labels = held$labels, weights = held$weights, probe = new_probe(held),
+    anchors = displacement_anchors(unmoved, held$x)
   ))
-  if (any(is("dense")) && suits_products(pair)) split$products <- split_products(split)
+  dense <- any(vapply(methods, function(method) isTRUE(method$dense), NA))
+  if (dense && suits_products(pair, split$cost)) split$products <- split_products(split)
   split
 }
 
-new_probe <- function(x, weights) {
-  probe <- thin(x, weights, 150L)
-  c(probe, list(x = x[probe$rows, , drop = FALSE]))
+# Enough to rank candidates by their distance, and few enough to take no time beside a solve.
+probe_rows <- 150L
+
+new_probe <- function(domain) {
+  probe <- thin(domain$x, domain$weights, probe_rows)
+  c(probe, list(x = take_rows(domain$x, probe$rows)))
 }
 
-score_candidate <- function(candidate, pair, split) {
+score_candidate <- function(candidate, split, start) {
   settings <- candidate$settings
-  pair$plan_suffices <- !is.null(split$products) && identical(settings$learner %||% "1nn", "1nn")
-  fit <- adapt_pair(pair, find_method(candidate$method, NULL), settings, NULL)
-  trial <- if (is.null(fit$to)) try_plan(fit$plan, split) else try_fit(fit, split, settings$learner)
+  method <- find_method(candidate$method, NULL)
+  solution <- solve_pair(split$pair, method, settings, NULL, start, both_ways = FALSE)
+  trial <- if (has_products(solution, split, settings)) {
+    trial_by_products(solution$plan, split)
+  } else {
+    trial_by_moving(solution, split, settings)
+  }
   target <- split$target_probe
   distance <- wasserstein(trial$probe, target$x, 2, split$probe$weights, target$weights, NULL)
   list(
     score = agreement(trial$predicted, split$labels, split$weights),
-    distance = distance / split$spread, converged = !isFALSE(fit$plan$converged),
-    error = NA_character_, plan = fit$plan
+    distance = distance / split$spread, converged = !isFALSE(solution$plan$converged),
+    error = NA_character_, plan = solution$plan
   )
 }
 
-# Gives what is `predicted` for the split's labels, and where the rows of its `probe` go.
-try_fit <- function(fit, split, learner) {
+# What is `predicted` for the split's labels, and where the rows of its `probe` go.
+trial_by_moving <- function(solution, split, settings) {
   pair <- split$pair
-  type <- default_type(pair$labels)
-  predicted <- apply_model(fit$model, pair$y, type, NULL)
-  moved <- fit$moved
-  if (!is.null(split$rows)) {
-    mover <- fit$to$target
+  type <- default_type(pair$source$labels)
+  delayedAssign("moved", moved_source(solution, pair))
+  predicted <- apply_model(pair_model(solution, pair, settings, moved), pair$target$x, type, NULL)
+  if (!is.null(split$held)) {
+    mover <- solution_mover(solution, pair, "target", moved)
     anchored <- inherits(mover, "ot_displacement_mover") &&
       identical(mover$points, split$anchors$points)
-    moved <- if (anchored) displace(mover, split$anchors) else move(mover, split$rows)
-    reverse <- train_learner(learner, labelled_rows(pair$y, predicted, pair$b), pair)
+    moved <- if (anchored) displace(mover, split$anchors) else move(mover, split$held)
+    labelled <- training_rows(list(replace(pair$target, "labels", list(predicted))))
+    reverse <- train_learner(labelled, settings, pair$source$schema, pair$scaling$target)
     predicted <- apply_model(reverse, moved, type, NULL)
   }
-  list(predicted = predicted, probe = moved[split$probe$rows, , drop = FALSE])
-}
-
-# With many columns, moving the rows takes longer than finding a dense plan. Where 1-NN would see
-# every row, try_plan() gives what try_fit() would, from the plan alone.
-suits_products <- function(pair) {
-  all(
-    ncol(pair$x) > 32L, is.matrix(pair[["cost"]]), pair$metric %in% c("sqeuclidean", "euclidean"),
-    is.factor(pair$labels), !anyNA(pair$labels), is.null(pair$target_shares),
-    is.null(pair$target_labels), !is_light(pair$a), !is_light(pair$b)
-  )
-}
-
-split_products <- function(split) {
-  pair <- split$pair
-  target <- centred(pair$y, pair$b)
-  first <- first_equal_row(pair$x)
-  twins <- split(seq_along(first), first)[split$anchors$index]
-  entries <- function(twins) {
-    rows <- unlist(twins, use.names = FALSE)
-    list(row = rep(seq_along(twins), lengths(twins)), column = rows, mass = pair$a[rows])
-  }
-  list(
-    target = target, gram = if (nrow(target) < 2 * ncol(target)) row_products(target),
-    anchors = entries(twins), probe_anchors = entries(twins[split$probe$rows]),
-    offset_costs = shift_columns(
-      -row_products(split$anchors$offsets, target), rowSums(target^2) / 2
-    )
-  )
-}
-
-try_plan <- function(plan, split) {
-  found <- .Call(
-    ffi_circular_neighbours, c(split$products, list(plan = plan$values, row_mass = plan$row_mass)),
-    NULL
-  )
-  anchors <- split$products$probe_anchors
-  weights <- anchors$mass / plan$row_mass[anchors$column]
-  means <- function(values) {
-    sparse_means(anchors$row, anchors$column, weights, values, length(split$probe$rows))
-  }
-  images <- multiply(means(plan$values), split$pair$y) / drop(means(matrix(plan$row_mass)))
-  list(
-    predicted = split$pair$labels[found$of_targets][found$of_held_out],
-    probe = images + split$anchors$offsets[split$probe$rows, , drop = FALSE]
-  )
+  list(predicted = predicted, probe = take_rows(moved, split$probe$rows))
 }
 
 agreement <- function(predicted, labels, weights) {

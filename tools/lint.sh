@@ -17,6 +17,8 @@ echo "clang-tidy"
 printf '%s\n' "${sources[@]}" |
   xargs -P "$(getconf _NPROCESSORS_ONLN)" -I {} clang-tidy --quiet {} -- -fopenmp "${r_flags[@]}" 2>&1 |
   { grep -v 'warnings\? generated' || true; }
+echo "Layers"
+Rscript tools/layers.R
 echo "lintr"
 Rscript -e 'library(testthat); lints <- c(lintr::lint_package(), lintr::lint_dir("tools"))' \
   -e 'for (lint in lints) print(lint); quit(status = length(lints) > 0)'

@@ -9,7 +9,7 @@ export R_LIBS="$PWD/out/library${R_LIBS:+:$R_LIBS}"
 system=(r-base-core r-base-dev libopenblas0)
 packages=(cli generics rlang palmerpenguins)
 testing=(testthat withr jsonlite tibble data.table Matrix jpeg future future.apply hdf5r R.matlab
-  recipes hardhat)
+  recipes hardhat bit64 haven)
 case "$1" in
   demo) ;;
   test) packages+=("${testing[@]}") ;;

@@ -54,9 +54,10 @@ fit <- function(method) {
 predict_row <- function(task) {
   fit <- fit_of(task, "exact")
   row <- task$y[1, , drop = FALSE] + 0.01
+  moved <- ot_transform(fit, to = "target")
   same_result(
     function() as.integer(predict(fit, row)),
-    function() peer("predict_row", x = fit$moved, y = row, labels = as.integer(task$labels)), 0
+    function() peer("predict_row", x = moved, y = row, labels = as.integer(task$labels)), 0
   )
 }
 

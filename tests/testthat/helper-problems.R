@@ -79,3 +79,7 @@ with_internal <- function(name, replacement, code) {
   utils::assignInNamespace(name, replacement, "otadapt")
   code
 }
+
+saved_bytes <- function(x) length(serialize(x, NULL))
+
+holds_text <- function(x, text) length(grepRaw(text, serialize(x, NULL), fixed = TRUE)) > 0

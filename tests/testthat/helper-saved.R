@@ -2,7 +2,7 @@
 saved_outputs <- function(objects, rows) {
   lapply(objects, function(object) {
     utils::capture.output(print(object))
-    switch(class(object)[1],
+    switch(utils::tail(class(object), 1),
       ot_plan = as.matrix(object),
       ot_map = predict(object, rows),
       list(

@@ -40,7 +40,7 @@ test_that("each kind of batch effect is recognised and undone, with unequal shar
     p <- batches(4, effects[[kind]], c(0.6, 0.3, 0.1), n = 600)
     fit <- ot_adapt(p$x, p$y, p$labels)
     standardised <- t(t(scale(p$y)) * apply(p$x, 2, sd) + colMeans(p$x))
-    expect_match(fit$notes, correction_names[[kind]], all = FALSE)
+    expect_match(fit_notes(fit), correction_names[[kind]], all = FALSE)
     expect_lt(rmse(ot_transform(fit, p$y, to = "source"), p$truth), rmse(standardised, p$truth) / 3)
     expect_gt(mean(predict(fit) == p$classes), 0.93)
   }
@@ -71,7 +71,7 @@ test_that("known or estimated shares free every method from the source's", {
         expect_gt(mean(predict(fit) == p$classes), 0.92, label = method)
         expect_lt(max(abs(fit$shares - c(known))), 0.06, label = method)
       }
-      expect_false(fit$forces_shares)
+      expect_false(fit$targets[[1]]$solution$forces_shares)
     }
   }
   expect_input_error(accuracy(p, target_shares = c(z = 1)), "class \"z\", which the source lacks")

@@ -1,0 +1,9 @@
+#' @keywords internal
+#' @useDynLib otadapt, .registration = TRUE
+#' @importFrom rlang %||%
+#' @importFrom stats update
+"_PACKAGE"
+
+.onLoad <- function(libname, pkgname) {
+  machine(threads = default_threads())
+}

@@ -1,0 +1,9 @@
+# A mover is plain data that takes scaled rows of one domain into the other. Each row's result
+# depends on that row alone.
+
+move <- function(mover, rows) UseMethod("move")
+
+identity_mover <- function() structure(list(), class = "ot_identity_mover")
+
+#' @export
+move.ot_identity_mover <- function(mover, rows) rows
