@@ -5,7 +5,7 @@ template:
 
 reference:
   - title: Adapt
-    contents: [ot_adapt, ot_auto, ot_tune, step_ot_adapt]
+    contents: [ot_adapt, ot_auto, ot_tune, step_ot_adapt, containers]
   - title: Use a fit
     contents:
       - predict.ot_adapt

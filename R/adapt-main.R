@@ -73,6 +73,7 @@
 #'   \item{`outcome`}{`"class"` or `"numeric"`, to overrule the reading of `labels` below.}
 #'   \item{`columns`}{`"all"` (the default) needs every predictor in the target. `"shared"` uses
 #'     those that both domains have.}
+#'   \item{`assay`}{The assay to read from Bioconductor and Seurat objects; see [containers].}
 #'   \item{`na.action`}{For missing predictors: `na.pass` (the default) uses the cells that are
 #'     there, as described below; `na.omit` leaves out the row; `na.fail` is an error.}
 #'   \item{`control`}{Stopping rules, from [ot_control()]. A plan that misses its marginals is an
@@ -104,7 +105,8 @@
 #' In classes, batches and factors, a blank is missing and space around a name is ignored. Names
 #' that differ only in letter case are an error, unless you wrap the values in [I()].
 #'
-#' @param source,target Numeric matrices or data frames, with a row for each sample.
+#' @param source,target Numeric matrices or data frames, with a row for each sample; or sparse
+#'   matrices or other [containers].
 #' @param labels A vector with a class or a number for each source row, `NA` where unknown, or
 #'   the name of such a column. Without labels the fit can only transform.
 #' @param method A string; see Methods.

@@ -89,4 +89,4 @@ batch_fit <- function(fit, number, target) {
 }
 
 #' @export
-`$.ot_adapt` <- function(x, name) x[[name]]
+`$.ot_adapt` <- function(x, name) switch(name, plan = , batches = x[[name]], .subset2(x, name))

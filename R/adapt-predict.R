@@ -12,6 +12,7 @@
 #' @param batch For a fit with batches: the name of a column of `newdata` (by default, the one that
 #'   the fit used), a batch for each row, or one for all. A batch that the fit has not seen is an
 #'   error.
+#' @param assay For [containers]: the assay of `newdata`, by default the one that the fit read.
 #' @return A factor, a matrix with a column for each class, or a numeric vector, with an entry for
 #'   each row. It is `NA` for a row with an infinite cell or with no cell at all, and for any
 #'   incomplete row if the fit was made under `na.omit` or `na.fail`.
@@ -21,7 +22,7 @@
 #' predict(fit, ot_moons(4, angle = 20))
 #' predict(fit, c(x1 = 0, x2 = 1), type = "prob")
 #' @export
-predict.ot_adapt <- function(object, newdata, type = NULL, ..., batch = NULL) {
+predict.ot_adapt <- function(object, newdata, type = NULL, ..., batch = NULL, assay = NULL) {
   call <- environment()
   check_dots_empty(..., call = call)
   fit <- check_fit(object, "object", call)
@@ -31,7 +32,7 @@ predict.ot_adapt <- function(object, newdata, type = NULL, ..., batch = NULL) {
   }
   types <- c(default_type(labels), if (is.factor(labels)) "prob")
   type <- check_choice(type %||% types[1L], types, "type", call)
-  table <- if (!missing(newdata)) read_table(newdata, "newdata", call, fit$target$schema)
+  table <- if (!missing(newdata)) read_table(newdata, "newdata", call, fit$target$schema, assay)
   predict_rows(fit, asked_rows(fit, table, "target", batch, call), type, call)
 }
 

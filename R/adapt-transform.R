@@ -20,7 +20,7 @@
 #' fit <- ot_adapt(~ . - Species, lab, other_lab, method = "exact", scale = "domain")
 #' head(ot_transform(fit, other_lab, to = "source"))
 #' @export
-ot_transform <- function(fit, newdata, to, fraction = 1, ..., batch = NULL) {
+ot_transform <- function(fit, newdata, to, fraction = 1, ..., batch = NULL, assay = NULL) {
   call <- environment()
   check_dots_empty(..., call = call)
   fit <- check_fit(fit, "fit", call)
@@ -31,7 +31,8 @@ ot_transform <- function(fit, newdata, to, fraction = 1, ..., batch = NULL) {
   from <- other_side(to)
   fraction <- check_number(fraction, "fraction", call, min = 0, max = 1)
   schema <- fit[[from]]$schema
-  table <- if (!missing(newdata)) read_table(newdata, "newdata", call, schema)
+  table <- if (!missing(newdata)) read_table(newdata, "newdata", call, schema, assay)
+  check_dense_result(table, schema, call)
   rows <- asked_rows(fit, table, from, batch, call)
   moved <- without_filled_cells(move_rows(fit, rows, to, fraction), rows)
   if (is.null(table)) decode(schema, moved) else restore_values(table, schema, moved, call)

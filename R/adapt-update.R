@@ -5,9 +5,9 @@
 #'
 #' @param object An `ot_adapt`, or an `ot_tune`.
 #' @param target Rows of the new target, in any form that [ot_adapt()] takes.
-#' @param ... The options of [ot_adapt()] that describe the target: `batch`, `target_labels`,
-#'   `target_weights` and `target_shares`. The fit's own `batch` column, if `target` has it, and
-#'   `target_shares = "estimate"` carry over; the others do not.
+#' @param ... The options of [ot_adapt()] that describe the target: `assay`, `batch`,
+#'   `target_labels`, `target_weights` and `target_shares`. The fit's assay, its `batch` column if
+#'   `target` has it, and `target_shares = "estimate"` carry over; the others do not.
 #' @return An `ot_adapt`.
 #' @examples
 #' set.seed(1)
@@ -22,9 +22,9 @@ update.ot_adapt <- function(object, target, ...) {
   if (is.list(fit$settings$learner) && is.null(fit$settings$learner$fit)) {
     fail("This fit was saved without its {.arg learner}. Call {.fn ot_adapt} again.", call)
   }
-  known <- c(target_options(), list(batch = setting(NULL)))
+  known <- c(target_options(), list(batch = setting(NULL), assay = setting(NULL)))
   check_setting_names(list(...), names(known), NULL, call)
-  table <- read_table(target, "target", call, fit$target$schema)
+  table <- read_table(target, "target", call, fit$target$schema, list(...)$assay)
   column <- fit$target$schema$batch_column
   options <- fill_in(resolve_settings(list(...), known, call), list(
     batch = if (names_column(column, table)) column,

@@ -18,6 +18,9 @@ as_categories <- function(values, what, call) {
       i = "Read the file again with its own, for instance {.code fileEncoding = \"latin1\"}."
     ), call)
   }
+  if (is.factor(values) && are_tidy(spellings)) {
+    return(factor_from_codes(as.integer(values), spellings))
+  }
   spellings <- enc2utf8(spellings)
   if (!is.factor(values)) spellings <- sort(spellings, method = "radix")
   codes <- if (is.factor(values)) as.integer(values) else match(values, spellings)
@@ -28,6 +31,11 @@ as_categories <- function(values, what, call) {
   # A name keeps its spaces if it is never written without them.
   names <- ifelse(distinct %in% spellings, distinct, spellings[match(distinct, keys)])
   factor_from_codes(codes, as.character(names))
+}
+
+# The usual case, which is worth telling quickly.
+are_tidy <- function(names) {
+  all(grepl("^[!-~]+$", names, perl = TRUE)) && !anyDuplicated(tolower(names))
 }
 
 check_case <- function(names, what, call) {

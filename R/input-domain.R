@@ -13,11 +13,11 @@
 #   schema      how that table's columns became those of `x`
 new_domain <- function(x, weights = rep(1, nrow(x)), labels = NULL, batch = NULL, covariates = NULL,
                        missing = NULL, rows = seq_len(nrow(x)), size = nrow(x), schema = NULL) {
-  `class<-`(list(
+  list(
     x = take_rows(x, seq_len(nrow(x))), weights = if (any(weights > 0)) normalise(weights),
     labels = if (!all(is.na(labels))) labels, batch = batch, covariates = covariates,
     missing = if (any(missing)) missing, rows = rows, size = size, schema = schema
-  ), "ot_domain")
+  )
 }
 
 # The rows at these positions, perhaps with new `weights`.

@@ -35,7 +35,7 @@ over_batches <- function(domain, prepare, width = ncol(domain$x)) {
   results <- unlist(recursive = FALSE, lapply(present, function(number) {
     apply <- prepare(number)
     positions <- members[[number]]
-    lapply(seq(1L, length(positions), chunk_rows), function(first) {
+    lapply(seq.int(1L, length(positions), chunk_rows), function(first) {
       apply(take_rows(domain$x, positions[first:min(first + chunk_rows - 1L, length(positions))]))
     })
   }))

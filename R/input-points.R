@@ -6,9 +6,7 @@ as_numeric_matrix <- function(x, arg, call, allow_empty = FALSE) {
     check_plain_numbers(x, arg, call)
     x <- frame_matrix(x)
   } else if (inherits(x, "Matrix")) {
-    check_memory(
-      matrix_bytes(nrow(x), ncol(x)), sprintf("A dense copy of `%s`", arg), "Use fewer rows.", call
-    )
+    check_dense_copy(x, arg, call)
     x <- as.matrix(x)
   }
   if (!is_plain_number(x) || length(dim(x)) > 2L) {
@@ -21,6 +19,12 @@ as_numeric_matrix <- function(x, arg, call, allow_empty = FALSE) {
   }
   if (!is.double(x)) storage.mode(x) <- "double"
   x
+}
+
+check_dense_copy <- function(x, arg, call, way_out = "Use fewer rows.") {
+  # The arithmetic that follows makes a few more.
+  bytes <- 3 * matrix_bytes(nrow(x), ncol(x))
+  check_memory(bytes, sprintf("Working on a dense copy of `%s`", arg), way_out, call)
 }
 
 is_plain_number <- function(x) is.numeric(x) || is.logical(x)

@@ -5,6 +5,7 @@ data_options <- function() {
   c(target_options(), list(
     source_weights = setting(NULL),
     source_batch = setting(NULL),
+    assay = setting(NULL),
     outcome = choice_setting("auto", "class", "numeric"),
     columns = choice_setting("all", "shared"),
     na.action = setting("fill", check_na_action)
@@ -20,12 +21,16 @@ read_domains <- function(inputs, options, call) {
   source <- read_table(inputs$source, "source", call, assay = options$assay)
   terms <- predictor_terms(source, inputs, options, call)
   count <- if (is.null(terms)) ncol(source$values) else length(terms$columns)
-  target <- read_table(inputs$target, "target", call, list(widths = seq_len(count)), options$assay)
-  if (is.null(options$pairs)) check_orientation(source$values, target$values, call)
+  like_source <- list(widths = seq_len(count), assay = source$assay)
+  target <- read_table(inputs$target, "target", call, like_source, options$assay)
+  check_assay_acts(options$assay, list(source, target), call)
+  oriented <- !is.null(options$pairs) || !is.null(source$assay) || !is.null(target$assay)
+  if (!oriented) check_orientation(source$values, target$values, call)
   if (options$columns == "shared") terms <- shared_terms(terms, source, target, call)
 
   schema <- new_schema(source$values, terms, environment(inputs$formula), call)
-  schema[c("fills", "assay")] <- list(options$na.action == "fill", options$assay)
+  schema[c("fills", "assay")] <- list(options$na.action == "fill", source$assay)
+  schema$reduction <- fit_reduction(list(source, target), schema, call)
   x <- encode(schema, source$values, "source", call)
   labels <- read_labels(inputs, terms$response, source, options$outcome, call)
   if (!is.null(labels)) check_labels_apart(labels, x, schema, call)
@@ -44,6 +49,7 @@ read_domains <- function(inputs, options, call) {
 read_target <- function(source, table, options, call) {
   y <- encode(source$schema, table$values, "target", call)
   schema <- schema_like(source$schema, table$values)
+  schema$assay <- table$assay
   if (names_column(options$batch, table)) schema$batch_column <- options$batch
   known <- column_or_values(options$target_labels, table, call)
   known <- check_target_labels(known, source$labels, nrow(y), call)
@@ -82,7 +88,7 @@ usable_domain <- function(x, schema, weights, labels, batch, na_action, args, ca
 predictor_terms <- function(source, inputs, options, call) {
   available <- colnames(source$values)
   named <- c(list(inputs$labels), options[c("batch", "source_batch")])
-  reserved <- intersect(unlist(Filter(rlang::is_string, named)), available)
+  reserved <- available[available %in% unlist(named[lengths(named) == 1L])]
   if (is.null(inputs$formula)) {
     return(if (length(reserved) > 0L) list(columns = setdiff(available, reserved)))
   }

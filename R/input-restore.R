@@ -31,6 +31,9 @@ replace_numbers <- function(schema, data, values, arg, call) {
 
 # The numeric predictors in the form that their table came in.
 decode <- function(schema, values) {
+  if (!is.null(schema$reduction)) {
+    return(`dimnames<-`(values, list(NULL, paste0("PC", seq_len(ncol(values))))))
+  }
   if (schema$matrix) {
     return(`dimnames<-`(values, list(NULL, schema$numbers)))
   }
@@ -55,5 +58,8 @@ without_filled_cells <- function(values, domain) {
 
 # The user's container with these `values` for its plain numeric columns.
 restore_values <- function(table, schema, values, call) {
-  restore_table(table, replace_numbers(schema, table$values, values, table$arg, call))
+  if (!is.null(schema$reduction)) {
+    values <- expand_components(schema, table$values, values, table$arg, call)
+  }
+  restore_table(table, replace_numbers(schema, dense_rows(table$values), values, table$arg, call))
 }

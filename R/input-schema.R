@@ -3,15 +3,16 @@
 # A `schema` lists the predictors. The matrix holds the plain numeric columns first (`numbers`, of
 # given `widths`), then numeric terms of the formula, then an indicator for each level of a factor.
 # `matrix` says whether the table was one, `fills` whether missing cells are filled in, by the
-# `filler`, and `batch_column` where its batches are named.
+# `filler`, and `batch_column` where its batches are named. It may also have an `assay`, and a
+# `reduction`.
 
 new_schema <- function(source, terms, env, call, arg = "source") {
-  if (is.matrix(source) && length(terms$calls) == 0L) {
+  if (!is.data.frame(source) && length(terms$calls) == 0L) {
     numbers <- terms$columns %||% if (has_names(colnames(source))) colnames(source)
     count <- if (is.null(numbers)) ncol(source) else length(numbers)
     return(list(numbers = numbers, widths = rep(1L, count), matrix = TRUE))
   }
-  source <- as_frame(source)
+  source <- as_frame(dense_values(source, arg, call))
   names <- terms$columns %||% names(source)
   columns <- unclass(source)[match_columns(names, names(source), arg, call)]
   numeric <- are_plain_numbers(columns)
@@ -86,7 +87,7 @@ predictor_names <- function(schema) {
 }
 
 # The columns that ot_transform() moves, and those that a user's learner sees.
-moved_count <- function(schema) sum(schema$widths)
+moved_count <- function(schema) ncol(schema$reduction$axes) %||% sum(schema$widths)
 
 measured_count <- function(schema) {
   moved_count(schema) + sum(unlist(lapply(schema$terms, `[[`, "width")))
@@ -108,7 +109,13 @@ number_places <- function(schema, data, arg, call) {
   seq_len(count)
 }
 
+dense_values <- function(data, arg, call) {
+  if (is_sparse(data)) check_dense_copy(data, arg, call)
+  dense_rows(data)
+}
+
 encode_numbers <- function(schema, data, arg, call) {
+  data <- dense_values(data, arg, call)
   places <- number_places(schema, data, arg, call)
   if (is.matrix(data) && all(schema$widths == 1L)) {
     return(if (identical(places, seq_len(ncol(data)))) data else data[, places, drop = FALSE])
@@ -138,6 +145,10 @@ encode_term <- function(term, schema, data, arg, call) {
 }
 
 encode <- function(schema, data, arg, call) {
+  if (!is.null(schema$reduction)) {
+    return(encode_components(schema, data, arg, call))
+  }
+  data <- dense_values(data, arg, call)
   values <- encode_numbers(schema, data, arg, call)
   if (length(schema$terms) == 0L) {
     return(values)

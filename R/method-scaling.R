@@ -16,7 +16,10 @@ fit_scaling <- function(source, target, scale) {
   moments <- lapply(list(source, target), function(domain) column_moments(domain$x, domain$weights))
   pooled <- pooled_scaling(moments[[1L]], moments[[2L]])
   measured <- seq_along(pooled$centre) <= measured_count(source$schema)
-  if (scale == "overall") pooled$spread[] <- or_one(sqrt(mean(pooled$spread[measured]^2)))
+  # Components share a unit, and the last are noise that must not be blown up.
+  if (scale == "overall" || !is.null(source$schema$reduction)) {
+    pooled$spread[] <- or_one(sqrt(mean(pooled$spread[measured]^2)))
+  }
   scalings <- list(source = pooled, target = pooled)
   if (scale == "domain") {
     scalings$source <- domain_scaling(moments[[1L]], source$weights, pooled$spread)

@@ -38,6 +38,9 @@ idle_options <- function(method, settings, labels) {
 
 # Each option that is `given` must act under at least one of the `methods`.
 check_options_act <- function(given, methods, settings, labels, call) {
+  if (!any(names(given) %in% c(optional_options, "learner", "outcome"))) {
+    return(invisible())
+  }
   idle <- Reduce(intersect, lapply(methods, idle_options, settings, labels))
   idle <- intersect(names(Filter(Negate(is.null), given)), idle)
   if (any(idle %in% optional_options)) {

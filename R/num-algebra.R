@@ -71,12 +71,15 @@ orthonormal <- function(x) {
   multiply(x, inverse_root(gram, 1e-11 * or_one(max(gram))))
 }
 
+# Shifted copies of one fixed, irregular vector.
+start_axes <- function(width, count) {
+  `dim<-`(rep_len(sin(seq_len(width + 1L)^2), width * count), c(width, count))
+}
+
 # A basis that nearly spans the leading right singular vectors of the stacked `blocks`, by
-# subspace iteration. It starts from shifted copies of one fixed, irregular vector.
+# subspace iteration.
 leading_axes <- function(blocks, count, steps) {
-  width <- ncol(blocks[[1L]])
-  axes <- rep_len(sin(seq_len(width + 1L)^2), width * count)
-  dim(axes) <- c(width, count)
+  axes <- start_axes(ncol(blocks[[1L]]), count)
   for (step in seq_len(steps)) {
     images <- lapply(blocks, function(x) multiply(x, multiply(x, axes), cross = TRUE))
     axes <- orthonormal(Reduce(`+`, images))

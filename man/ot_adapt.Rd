@@ -7,7 +7,8 @@
 ot_adapt(source, target, labels = NULL, method = "auto", ..., formula = NULL)
 }
 \arguments{
-\item{source, target}{Numeric matrices or data frames, with a row for each sample.}
+\item{source, target}{Numeric matrices or data frames, with a row for each sample; or sparse
+matrices or other \link{containers}.}
 
 \item{labels}{A vector with a class or a number for each source row, \code{NA} where unknown, or
 the name of such a column. Without labels the fit can only transform.}
@@ -102,6 +103,7 @@ is set. \verb{$batches} gives their fits and \verb{$plan} their plans.}
 \item{\code{outcome}}{\code{"class"} or \code{"numeric"}, to overrule the reading of \code{labels} below.}
 \item{\code{columns}}{\code{"all"} (the default) needs every predictor in the target. \code{"shared"} uses
 those that both domains have.}
+\item{\code{assay}}{The assay to read from Bioconductor and Seurat objects; see \link{containers}.}
 \item{\code{na.action}}{For missing predictors: \code{na.pass} (the default) uses the cells that are
 there, as described below; \code{na.omit} leaves out the row; \code{na.fail} is an error.}
 \item{\code{control}}{Stopping rules, from \code{\link[=ot_control]{ot_control()}}. A plan that misses its marginals is an

@@ -4,7 +4,7 @@
 \alias{ot_transform}
 \title{Move rows from one domain to the other}
 \usage{
-ot_transform(fit, newdata, to, fraction = 1, ..., batch = NULL)
+ot_transform(fit, newdata, to, fraction = 1, ..., batch = NULL, assay = NULL)
 }
 \arguments{
 \item{fit}{An \code{ot_adapt}, or an \code{ot_tune}.}
@@ -21,6 +21,8 @@ for one row. By default, the numeric predictors of that domain's rows in the fit
 \item{batch}{For a fit with batches: the name of a column of \code{newdata} (by default, the one that
 the fit used), a batch for each row, or one for all. A batch that the fit has not seen is an
 error.}
+
+\item{assay}{For \link{containers}: the assay of \code{newdata}, by default the one that the fit read.}
 }
 \value{
 \code{newdata}, with its plain numeric predictors moved, in their own names and units, and

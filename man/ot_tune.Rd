@@ -19,7 +19,8 @@ ot_tune(
 )
 }
 \arguments{
-\item{source, target}{Numeric matrices or data frames, with a row for each sample.}
+\item{source, target}{Numeric matrices or data frames, with a row for each sample; or sparse
+matrices or other \link{containers}.}
 
 \item{labels}{A vector with a class or a number for each source row, \code{NA} where unknown.}
 

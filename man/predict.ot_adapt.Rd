@@ -4,7 +4,7 @@
 \alias{predict.ot_adapt}
 \title{Predict labels in the target domain}
 \usage{
-\method{predict}{ot_adapt}(object, newdata, type = NULL, ..., batch = NULL)
+\method{predict}{ot_adapt}(object, newdata, type = NULL, ..., batch = NULL, assay = NULL)
 }
 \arguments{
 \item{object}{An \code{ot_adapt} that was fitted with labels.}
@@ -20,6 +20,8 @@ follows the labels.}
 \item{batch}{For a fit with batches: the name of a column of \code{newdata} (by default, the one that
 the fit used), a batch for each row, or one for all. A batch that the fit has not seen is an
 error.}
+
+\item{assay}{For \link{containers}: the assay of \code{newdata}, by default the one that the fit read.}
 }
 \value{
 A factor, a matrix with a column for each class, or a numeric vector, with an entry for

@@ -9,7 +9,7 @@ export R_LIBS="$PWD/out/library${R_LIBS:+:$R_LIBS}"
 system=(r-base-core r-base-dev libopenblas0)
 packages=(cli generics rlang palmerpenguins)
 testing=(testthat withr jsonlite tibble data.table Matrix jpeg future future.apply hdf5r R.matlab
-  recipes hardhat bit64 haven)
+  recipes hardhat bit64 haven Biobase SummarizedExperiment SingleCellExperiment SeuratObject)
 case "$1" in
   demo) ;;
   test) packages+=("${testing[@]}") ;;
@@ -57,9 +57,9 @@ if command -v apt-get >/dev/null; then
   wanted=()
   for name in $(missing_packages); do
     update_once
-    if apt-cache show "r-cran-${name,,}" 2>/dev/null | grep '^Version' >/dev/null; then
-      wanted+=("r-cran-${name,,}")
-    fi
+    for build in "r-cran-${name,,}" "r-bioc-${name,,}"; do
+      if apt-cache show "$build" 2>/dev/null | grep '^Version' >/dev/null; then wanted+=("$build"); fi
+    done
   done
   apt_install "${wanted[@]}"
 fi

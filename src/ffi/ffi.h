@@ -33,6 +33,7 @@
   X(softmax_rows)                                                                                  \
   X(unit_rows)                                                                                     \
   X(row_keys)                                                                                      \
+  X(sparse_crossprod)                                                                              \
   X(sparse_means)                                                                                  \
   X(gradients)                                                                                     \
   X(blend)                                                                                         \
