@@ -12,7 +12,9 @@ generics::augment
 #'
 #' @param x An `ot_adapt`, or an `ot_tune`.
 #' @inheritParams predict.ot_adapt
-#' @return `newdata` as a data frame, with the columns `.distance` and, if the fit has labels,
+#' @param new_data Another name for `newdata`, as tidymodels spells it.
+#' @return `newdata`, or the sample data of a container, as a tibble with any row names in
+#'   `.rownames`. It gains the columns `.distance` and, if the fit has labels,
 #'   either `.pred`, or `.pred_class` and a probability `.pred_<class>` for each class. They are
 #'   `NA` where [predict()][predict.ot_adapt] gives `NA`.
 #' @examples
@@ -23,12 +25,16 @@ generics::augment
 #' drift <- function(angle) median(augment(fit, ot_moons(200, angle))$.distance)
 #' sapply(c(same = 20, later = 40, much_later = 60), drift)
 #' @export
-augment.ot_adapt <- function(x, newdata, ..., batch = NULL) {
+augment.ot_adapt <- function(x, newdata = NULL, ..., new_data = NULL, batch = NULL, assay = NULL) {
   call <- environment()
   check_dots_empty(..., call = call)
   fit <- check_fit(x, "x", call)
   schema <- fit$target$schema
-  table <- if (!missing(newdata)) read_table(newdata, "newdata", call, schema)
+  if (!is.null(newdata) && !is.null(new_data)) {
+    fail("Give {.arg newdata} or {.arg new_data}, not both.", call)
+  }
+  newdata <- newdata %||% new_data
+  table <- if (!is.null(newdata)) read_table(newdata, "newdata", call, schema, assay)
   rows <- asked_rows(fit, table, "target", batch, call)
   added <- prediction_columns(fit, rows, call)
   added$.distance <- over_batches(rows, function(number) {
@@ -38,12 +44,24 @@ augment.ot_adapt <- function(x, newdata, ..., batch = NULL) {
   })
   given <- if (is.null(table)) {
     decode(schema, without_filled_cells(over_batches(rows, function(number) identity), rows))
+  } else if (is.data.frame(newdata)) {
+    restore_table(table, newdata)
   } else {
-    table$samples %||% table$values
+    sample_data(table)
   }
-  result <- as_frame(given)
+  result <- as.data.frame(given)
   result[names(added)] <- added
-  if (is.data.frame(table$container)) restore_table(table, result) else result
+  as_tidy(result)
+}
+
+# Thousands of genes would bury the predictions, so assays and sparse rows are left out.
+sample_data <- function(table) {
+  if (is.null(table$samples) && !is_sparse(table$values)) {
+    return(table$values)
+  }
+  samples <- table$samples %||% list2DF(nrow = nrow(table$values))
+  if (!anyDuplicated(rownames(table$values))) rownames(samples) <- rownames(table$values)
+  samples
 }
 
 prediction_columns <- function(fit, rows, call) {

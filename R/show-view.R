@@ -7,7 +7,7 @@
 #' @param x An `ot_adapt` or an `ot_map`.
 #' @param ... Must be empty.
 #' @param batch For a fit with batches, the one to show; by default the first.
-#' @return A data frame with the coordinates `x` and `y`, whose names are in its attribute `"axes"`;
+#' @return A tibble with the coordinates `x` and `y`, whose names are in its attribute `"axes"`;
 #'   `set`, which is `"source"`, `"moved"` (the source after transport) or `"target"`; and `row`,
 #'   the row of the data. A fit with labels adds `label`, which for the target is the predicted one,
 #'   and a fit with batches adds `batch`. A map has no set `"source"`, since that may have other
@@ -24,14 +24,14 @@ tidy.ot_adapt <- function(x, ..., batch = NULL) {
   number <- batch_number(batch, fit$target, call)
   view <- fit_view(fit, number, Inf, call)
   view$batch <- levels(fit$target$batch)[number]
-  view
+  as_tidy(view)
 }
 
 #' @rdname tidy.ot_adapt
 #' @export
 tidy.ot_map <- function(x, ...) {
   check_dots_empty(..., call = environment())
-  map_view(upgrade(x), Inf)
+  as_tidy(map_view(upgrade(x), Inf))
 }
 
 # Up to `most` rows of the source, and of the batch of that `number`.

@@ -109,7 +109,7 @@ generics::tidy
 
 #' @rdname ot_plan
 #' @export
-tidy.ot_plan <- function(x, ...) as.data.frame(x, ...)
+tidy.ot_plan <- function(x, ...) as_tidy(as.data.frame(x, ...))
 
 #' @export
 print.ot_plan <- function(x, ...) {

@@ -1,60 +1,93 @@
-#' Correct rows by their domain, in a recipe
+#' Correct rows by their site, in a recipe
 #'
 #' A step for the recipes package. The recipe's training rows are the source, and stay as they are.
-#' Rows of a target domain are moved into the source by [ot_transform()], so a model that was
-#' trained on the source applies to them. The objective is that of the `method` of [ot_adapt()].
+#' Rows of another site, or *domain*, are moved into the source by [ot_transform()], so a model that
+#' was trained on the source applies to them. The objective is that of the `method` of [ot_adapt()].
 #'
-#' The `domain` column says which rows are which. Its values in `target` are the target domains,
-#' each of which is adapted on its own. Its other values in the training rows are the source. Any
-#' other value, or `NA`, is an error. Give the column a role other than `"predictor"`, or remove it
-#' in a later step. If it is a factor, it needs the levels of all domains.
+#' The `domain` column says which rows are which. If it is a predictor, the step gives it the role
+#' `"domain"` instead. If it is a factor, it needs the levels of all domains.
+#'
+#' * **Without `target`**, each domain that was not in the training rows is adapted when it is baked,
+#'   from its own rows. So bake a site's rows together: a row's result depends on the others. Use this
+#'   form to tune by leaving one site out, with `rsample::group_vfold_cv()`. Folds that split rows at
+#'   random have no new site, and can't tell the methods apart.
+#' * **With `target`**, each domain in it is adapted once, when the recipe is prepared, and any other
+#'   new domain is an error. A row's result then depends on that row alone.
 #'
 #' If the recipe has one outcome, it supplies the source's labels, from which the default method
-#' estimates the target's class shares. Case weights weigh the source rows.
+#' estimates each domain's class shares. It is never read in other rows. Several training domains are
+#' that method's `source_batch`, and case weights weigh the source rows.
+#'
+#' @section Tuning:
+#' `method`, `entropy`, `eta`, `shrinkage` and `lambda_map` may be `tune()`. A method takes those of
+#' them that it has. `ot_method()` is the dials parameter for `method`.
 #'
 #' @param recipe A recipe, from [recipes::recipe()].
 #' @param ... Selectors for the columns to correct; see [recipes::selections]. By default, all
 #'   numeric predictors. Outcomes and the `domain` column are never among them.
 #' @param domain The name of a column, quoted or not.
-#' @param target A data frame of target rows, with the `domain` column and the predictors as the
-#'   recipe first gets them. They pass through the earlier steps. Their outcome is never read.
+#' @param target `NULL`, or a data frame of target rows, with the `domain` column and the predictors
+#'   as the recipe first gets them. They pass through the earlier steps. The prepared step keeps only
+#'   the columns that it needs.
 #' @param method A string: a method of [ot_adapt()].
-#' @param options A named list of that method's parameters, and of options of [ot_adapt()].
+#' @param entropy,eta,shrinkage,lambda_map Numbers, or `NULL` for the method's defaults.
+#' @param options A named list of that method's other parameters, and of options of [ot_adapt()].
 #' @param role,trained,skip,id As in every step; see [recipes::step_center()].
 #' @return `recipe`, with the step added. Once it is prepared, `tidy()` on the step gives its
-#'   `terms`, `method` and `id`, and its `$fit` is the [ot_adapt()] fit.
+#'   `terms`, `method` and `id`. With `target`, its `$fit` is the [ot_adapt()] fit.
 #' @examplesIf requireNamespace("recipes", quietly = TRUE)
 #' first <- transform(iris[c(TRUE, FALSE), ], lab = "first")
 #' second <- transform(iris[c(FALSE, TRUE), ], lab = "second", Petal.Length = Petal.Length + 2)
 #'
 #' corrected <- recipes::recipe(Species ~ ., first) |>
-#'   step_ot_adapt(recipes::all_numeric_predictors(), domain = lab, target = second) |>
-#'   recipes::step_rm(lab) |>
+#'   step_ot_adapt(domain = lab) |>
 #'   recipes::prep()
-#' recipes::bake(corrected, head(second))
+#' recipes::bake(corrected, second)
 #' @export
-step_ot_adapt <- function(recipe, ..., domain, target, method = "auto", options = list(), role = NA,
-                          trained = FALSE, skip = FALSE, id = recipes::rand_id("ot_adapt")) {
+step_ot_adapt <- function(recipe, ..., domain, target = NULL, method = "auto", entropy = NULL,
+                          eta = NULL, shrinkage = NULL, lambda_map = NULL, options = list(),
+                          role = NA, trained = FALSE, skip = FALSE,
+                          id = paste0("ot_adapt_", length(recipe$steps) + 1L)) {
   call <- environment()
   rlang::check_installed("recipes")
   check_made_by(recipe, "recipe", "recipes::recipe", "recipe", call)
   terms <- rlang::enquos(...)
   check_setting_names(terms[nzchar(names(terms))], names(formals())[-2:-1], NULL, call)
   if (missing(domain)) fail("{.arg domain} must name the column that tells domains apart.", call)
-  if (missing(target) || !is.data.frame(target)) {
+  if (!is.null(target) && !is.data.frame(target)) {
     fail("{.arg target} must be a data frame of target rows.", call)
   }
-  domain <- domain_column(rlang::enquo(domain), names(target), call)
-  if (!is.list(options)) fail("{.arg options} must be a named list, not {describe(options)}.", call)
-  settings <- c(settings_of(find_method(method, call)), data_options())
-  check_setting_names(options, names(settings), method, call)
-  resolve_settings(options, settings, call)
-  recipes::add_step(recipe, recipes::step(
-    "ot_adapt",
-    terms = if (length(terms) > 0L) terms else rlang::quos(recipes::all_numeric_predictors()),
-    domain = domain, target = without_outcomes(target, recipe), method = method, options = options,
-    role = role, trained = trained, skip = skip, id = id
+  variables <- summary(recipe, original = TRUE)
+  domain <- domain_column(rlang::enquo(domain), c(variables$variable, names(target)), call)
+  parameters <- mget(names(step_parameters))
+  check_step_settings(method, parameters, options, call)
+  if (identical(variables$role[variables$variable == domain], "predictor")) {
+    recipe <- recipes::update_role(recipe, !!domain, new_role = "domain")
+  }
+  absent <- NULL
+  if (!is.null(target)) {
+    inputs <- setdiff(variables$variable, variables$variable[variables$role %in% "outcome"])
+    target <- as.data.frame(target)[intersect(inputs, names(target))]
+    rownames(target) <- NULL
+    absent <- setdiff(variables$variable[variables$role %in% "predictor"], names(target))
+  }
+  class(recipe) <- union("ot_recipe", class(recipe))
+  recipes::add_step(recipe, rlang::exec(
+    recipes::step, "ot_adapt",
+    terms = slim_selectors(terms, variables$variable), domain = domain, target = target,
+    absent = absent, method = method, !!!parameters, options = options, role = role,
+    trained = trained, skip = skip, id = id
   ))
+}
+
+slim_selectors <- function(terms, columns) {
+  if (length(terms) == 0L) {
+    terms <- list(rlang::new_quosure(quote(recipes::all_numeric_predictors()), baseenv()))
+  }
+  rlang::as_quosures(lapply(terms, function(term) {
+    named <- setdiff(all.names(term), if (rlang::quo_is_symbol(term)) columns)
+    rlang::quo_set_env(term, slim_environment(named, rlang::quo_get_env(term)))
+  }))
 }
 
 # A bare name is a column, unless there is no such column and it is a variable that holds a name.
@@ -67,103 +100,8 @@ domain_column <- function(given, columns, call) {
   if (!rlang::is_string(name)) {
     fail("{.arg domain} must be the name of a column, not {describe(name)}.", call)
   }
-  columns[match_columns(name, columns, "target", call)]
-}
-
-# Earlier steps may need the outcome's column, so it is there, but empty.
-without_outcomes <- function(target, recipe) {
-  variables <- recipe$var_info
-  target <- as.data.frame(target)[intersect(variables$variable, names(target))]
-  for (name in variables$variable[variables$role %in% "outcome"]) {
-    target[[name]] <- recipe$template[[name]][rep(NA_integer_, nrow(target))]
-  }
-  target
-}
-
-# prep() shows a step only the training rows. The steps before it, as trained on those very rows,
-# are in the recipe that is being prepared further up the stack.
-earlier_steps <- function(step, call) {
-  for (frame in rev(sys.frames())) {
-    if (exists("training", frame, inherits = FALSE) && inherits(frame$x, "recipe")) {
-      place <- match(step$id, vapply(frame$x$steps, `[[`, character(1L), "id"))
-      if (!is.na(place)) {
-        return(frame$x$steps[seq_len(place - 1L)])
-      }
-    }
-  }
-  fail("This step can be prepared only as part of its recipe.", call)
-}
-
-domains_of <- function(data, column, arg, call) {
-  domains <- as.character(data[[match_columns(column, names(data), arg, call)]])
-  if (anyNA(domains)) {
-    fail(c(
-      "Column {some(column)} of {.arg {arg}} gives no domain in row {some(which(is.na(domains)))}.",
-      i = "If it is a factor, it needs the levels of all domains in the training rows too."
-    ), call)
-  }
-  domains
-}
-
-#' @exportS3Method recipes::prep
-prep.step_ot_adapt <- function(x, training, info = NULL, ...) {
-  call <- environment()
-  outcomes <- info$variable[info$role %in% "outcome"]
-  x$columns <- setdiff(
-    recipes::recipes_eval_select(x$terms, training, info), c(x$domain, outcomes)
-  )
-  target <- tibble::as_tibble(x$target)
-  for (step in earlier_steps(x, call)) {
-    if (!step$skip) target <- recipes::bake(step, new_data = target)
-  }
-  in_training <- domains_of(training, x$domain, "training", call)
-  in_target <- domains_of(target, x$domain, "target", call)
-  x$source_domains <- setdiff(in_training, in_target)
-  if (length(x$source_domains) == 0L) {
-    fail(c(
-      "{.arg target} has rows of every domain in the training rows: {some(unique(in_training))}.",
-      i = "Leave the source's rows out of {.arg target}."
-    ), call)
-  }
-  source <- training[in_training %in% x$source_domains, ]
-  x$fit <- if (length(x$columns) > 0L) {
-    options <- c(list(batch = in_target), x$options)
-    options <- fill_in(options, source_options(source, outcomes, info))
-    rlang::inject(ot_adapt(source[x$columns], target, method = x$method, !!!options))
-  }
-  x$trained <- TRUE
-  x
-}
-
-source_options <- function(source, outcomes, info) {
-  labels <- if (length(outcomes) == 1L && is.null(dim(source[[outcomes]]))) source[[outcomes]]
-  weights <- recipes::get_case_weights(info, source)
-  list(labels = labels, source_weights = if (!is.null(weights)) as.double(weights))
-}
-
-#' @exportS3Method recipes::bake
-bake.step_ot_adapt <- function(object, new_data, ...) {
-  call <- environment()
-  if (is.null(object$fit)) {
-    return(new_data)
-  }
-  fit <- upgrade(object$fit, call)
-  domains <- domains_of(new_data, object$domain, "new_data", call)
-  known <- c(object$source_domains, levels(fit$target$batch))
-  if (!all(domains %in% known)) {
-    fail(c(
-      "{.arg new_data} has the unknown domain {some(setdiff(domains, known))}.",
-      i = "The step knows {some(known)}. Put rows of each other domain in its {.arg target}."
-    ), call)
-  }
-  rows <- which(!domains %in% object$source_domains)
-  moved <- ot_transform(fit, new_data[rows, ], to = "source", batch = domains[rows])
-  for (name in fit$source$schema$numbers) {
-    column <- new_data[[name]]
-    column[rep_len(seq_along(domains) %in% rows, length(column))] <- moved[[name]]
-    new_data[[name]] <- column + 0
-  }
-  new_data
+  match_columns(name, unique(columns), "recipe", call)
+  name
 }
 
 #' @export
@@ -174,8 +112,9 @@ print.step_ot_adapt <- function(x, width = max(20, getOption("width") - 30), ...
 
 #' @export
 tidy.step_ot_adapt <- function(x, ...) {
-  terms <- if (x$trained) x$columns else recipes::sel2char(x$terms)
-  tibble::tibble(terms = unname(terms), method = x$method, id = x$id)
+  terms <- unname(if (x$trained) x$columns else recipes::sel2char(x$terms))
+  method <- if (is.character(x$method)) x$method else NA_character_
+  as_tidy(list(terms = terms, method = rep(method, length(terms)), id = rep(x$id, length(terms))))
 }
 
 #' @importFrom generics required_pkgs

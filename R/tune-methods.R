@@ -7,7 +7,7 @@ summary.ot_tune <- function(object, ...) summary(upgrade(object)$fit, ...)
 #' @export
 tidy.ot_tune <- function(x, ...) {
   check_dots_empty(..., call = environment())
-  upgrade(x)$results
+  as_tidy(upgrade(x)$results)
 }
 
 #' @export

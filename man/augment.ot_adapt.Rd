@@ -5,9 +5,9 @@
 \alias{augment.ot_tune}
 \title{Add predictions, and a measure of drift, to target rows}
 \usage{
-\method{augment}{ot_adapt}(x, newdata, ..., batch = NULL)
+\method{augment}{ot_adapt}(x, newdata = NULL, ..., new_data = NULL, batch = NULL, assay = NULL)
 
-\method{augment}{ot_tune}(x, newdata, ..., batch = NULL)
+\method{augment}{ot_tune}(x, newdata = NULL, ..., new_data = NULL, batch = NULL, assay = NULL)
 }
 \arguments{
 \item{x}{An \code{ot_adapt}, or an \code{ot_tune}.}
@@ -17,12 +17,17 @@ default, the target rows of the fit.}
 
 \item{...}{Must be empty.}
 
+\item{new_data}{Another name for \code{newdata}, as tidymodels spells it.}
+
 \item{batch}{For a fit with batches: the name of a column of \code{newdata} (by default, the one that
 the fit used), a batch for each row, or one for all. A batch that the fit has not seen is an
 error.}
+
+\item{assay}{For \link{containers}: the assay of \code{newdata}, by default the one that the fit read.}
 }
 \value{
-\code{newdata} as a data frame, with the columns \code{.distance} and, if the fit has labels,
+\code{newdata}, or the sample data of a container, as a tibble with any row names in
+\code{.rownames}. It gains the columns \code{.distance} and, if the fit has labels,
 either \code{.pred}, or \code{.pred_class} and a probability \verb{.pred_<class>} for each class. They are
 \code{NA} where \link[=predict.ot_adapt]{predict()} gives \code{NA}.
 }

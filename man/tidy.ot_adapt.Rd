@@ -17,7 +17,7 @@
 \item{batch}{For a fit with batches, the one to show; by default the first.}
 }
 \value{
-A data frame with the coordinates \code{x} and \code{y}, whose names are in its attribute \code{"axes"};
+A tibble with the coordinates \code{x} and \code{y}, whose names are in its attribute \code{"axes"};
 \code{set}, which is \code{"source"}, \code{"moved"} (the source after transport) or \code{"target"}; and \code{row},
 the row of the data. A fit with labels adds \code{label}, which for the target is the predicted one,
 and a fit with batches adds \code{batch}. A map has no set \code{"source"}, since that may have other

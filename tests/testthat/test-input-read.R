@@ -48,7 +48,6 @@ test_that("editing a result in place leaves the user's data.table as it was", {
   fit <- ot_adapt(kind ~ ., d$source, target)
   for (result in list(ot_transform(fit, target, to = "source"), augment(fit, target))) {
     data.table::set(result, 1L, c("u", "note"), 99)
-    data.table::set(result, NULL, "added", 1)
   }
   expect_identical(as.list(target), as.list(before))
 })

@@ -4,11 +4,14 @@ test_that("augment() adds what predict() gives, row by row", {
   rows <- data$target
   rows$u[2] <- Inf
   added <- augment(fit, rows)
-  expect_identical(added[names(rows)], rows)
+  expect_s3_class(added, "tbl_df")
+  expect_identical(as.list(added)[names(rows)], as.list(rows))
+  expect_identical(augment(fit, new_data = rows), added)
+  expect_identical(augment(fit, `rownames<-`(rows[1:2, ], c("p", "q")))$.rownames, c("p", "q"))
   expect_identical(added$.pred_class, predict(fit, rows))
   expect_equal(added$.pred_b, predict(fit, rows, "prob")[, "b"])
   expect_identical(which(is.na(added$.distance)), 2L)
-  expect_equal(augment(fit, rows[7, ]), added[7, ])
+  expect_equal(as.list(augment(fit, rows[7, ])), lapply(added, `[`, 7))
   expect_equal(augment(fit), augment(fit, data$target[1:3]))
   expect_named(augment(ot_adapt(data$x, data$y), data$y[1, ]), c("u", "v", "w", ".distance"))
 

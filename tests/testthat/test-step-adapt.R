@@ -65,7 +65,7 @@ test_that("the target's outcome is neither read nor needed", {
     recipe <- prepared(
       data$first, target, recipes::all_predictors(), domain = column, before = relevel
     )
-    expect_true(all(is.na(recipe$steps[[2]]$target$kind)))
+    expect_null(recipe$steps[[2]]$target$kind)
     recipes::bake(recipe, data$second)
   })
   expect_identical(baked[[1]], baked[[2]])
@@ -120,7 +120,9 @@ test_that("mistakes are named", {
   start <- recipes::recipe(kind ~ ., data$first)
   add <- function(...) step_ot_adapt(start, ...)
   expect_input_error(add(target = data$second), "`domain` must name")
-  expect_input_error(add(domain = lab), "`target` must be a data frame")
+  expect_input_error(add(domain = lab, target = 1), "`target` must be a data frame")
+  expect_input_error(add(domain = lab, entropy = 1), "Unknown argument for method")
+  expect_error(prepared(data$first, data$second[-1], domain = lab), 'no column "u"')
   expect_input_error(add(domain = site, target = data$second), 'no column "site"')
   expect_input_error(add(domain = 1, target = data$second), "`domain` must be the name")
   expect_input_error(add(domain = lab, target = data$second, metod = "exact"), "Did you mean")
@@ -133,4 +135,69 @@ test_that("mistakes are named", {
   data$second$lab[2] <- NA
   expect_input_error(recipes::bake(recipe, data$second), "no domain in row 2")
   expect_input_error(recipes::prep(recipe$steps[[1]], data$first, start$var_info), "its recipe")
+})
+
+test_that("without a target, each new domain is adapted from its own rows when it is baked", {
+  data <- labs()
+  new <- rbind(data$second, data$first[1:5, ], data$third)
+  for (method in all_methods) {
+    baked <- recipes::bake(prepared(data$first, NULL, domain = lab, method = method), new)
+    known <- prepared(data$first, rbind(data$second, data$third), domain = lab, method = method)
+    expect_equal(measures(baked), measures(recipes::bake(known, new)), label = method)
+  }
+  expect_identical(baked$lab, new$lab)
+  expect_identical(recipes::bake(known, NULL)$lab, data$first$lab)
+})
+
+test_that("it works after steps that drop constant columns and incomplete rows", {
+  data <- lapply(labs(), cbind, constant = 1)
+  data$second$u[2] <- NA
+  tidy_up <- function(recipe) {
+    recipe |>
+      recipes::step_zv(recipes::all_predictors()) |>
+      recipes::step_naomit(recipes::all_predictors(), recipes::all_outcomes(), skip = FALSE)
+  }
+  expected <- recipes::bake(prepared(labs()$first, NULL, domain = lab), labs()$second[-2, ])
+  for (target in list(NULL, data$second)) {
+    recipe <- prepared(data$first, target, domain = lab, before = tidy_up)
+    expect_equal(measures(recipes::bake(recipe, data$second)), measures(expected))
+  }
+})
+
+test_that("the step leaves the random seed alone", {
+  data <- labs()
+  before <- .Random.seed
+  for (target in list(NULL, data$second)) {
+    recipes::bake(prepared(data$first, target, domain = lab), data$second)
+  }
+  expect_identical(.Random.seed, before)
+})
+
+test_that("a prepared step holds no column of the target that it does not use", {
+  prepare_in_function <- function(...) {
+    data <- labs()
+    data$first$patient <- paste0("known", 1:90)
+    target <- transform(data$second, patient = paste0("secret", 1:60), kind = "secret")
+    recipe <- recipes::recipe(kind ~ ., data$first) |>
+      recipes::step_mutate(u = u + w) |>
+      recipes::step_rm(w)
+    recipes::prep(step_ot_adapt(recipe, ..., domain = lab, target = target))
+  }
+  for (recipe in list(prepare_in_function(), prepare_in_function(u, v))) {
+    step <- recipe$steps[[3]]
+    expect_named(step$target, c("u", "v", "w", "lab"))
+    expect_false(holds_text(step, "secret"))
+  }
+})
+
+test_that("the method and its parameters are tunable, and a method takes those that it has", {
+  data <- labs()
+  later <- quote(tune())
+  recipe <- step_ot_adapt(recipes::recipe(kind ~ ., data$first), domain = lab, method = later)
+  expect_identical(generics::tunable(recipe)$name, c("method", names(step_parameters)))
+  for (method in c("sinkhorn", "gaussian")) {
+    recipe$steps[[1]][c("method", "entropy", "eta")] <- list(method, 0.7, 2)
+    settings <- recipes::prep(recipe)$steps[[1]]$source_fit$settings
+    expect_identical(settings$entropy, if (method == "sinkhorn") 0.7)
+  }
 })

@@ -47,7 +47,7 @@ test_that("the best fit is the one that ot_adapt() gives, and is used by the gen
   expect_identical(
     ot_transform(tuned, target, to = "source"), ot_transform(fit, target, to = "source")
   )
-  expect_identical(tidy(tuned), tuned$results)
+  expect_identical(as.data.frame(tidy(tuned)), tuned$results)
   expect_equal(dim(tuned$folds), c(80, 2))
   expect_output(print(tuned), "best")
   expect_gt(drawn(plot(tuned)), 5)
