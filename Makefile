@@ -1,7 +1,8 @@
 # Each target installs what it needs first. The package itself goes in out/library.
 export R_LIBS := $(CURDIR)/out/library$(if $(R_LIBS),:$(R_LIBS))
+CURRENT_LIBS = $(CURDIR)/out/current:$(R_LIBS)
 
-.PHONY: demo test lint check sanitize coverage document vignettes benchmark
+.PHONY: demo test integration lint check sanitize coverage document vignettes benchmark
 
 demo:
 	tools/setup.sh demo
@@ -18,9 +19,15 @@ lint:
 	tools/install.sh
 	tools/lint.sh
 
+# The tests of the recipes step again, with today's tidymodels from CRAN, which Debian lacks.
+integration:
+	tools/setup.sh integration
+	tools/install.sh
+	R_LIBS=$(CURRENT_LIBS) TESTS=step Rscript tools/test.R
+
 check:
 	tools/setup.sh check
-	tools/check.sh
+	R_LIBS=$(CURRENT_LIBS) tools/check.sh
 
 sanitize:
 	tools/setup.sh test
@@ -38,7 +45,7 @@ document:
 vignettes:
 	tools/setup.sh check
 	tools/install.sh
-	Rscript tools/vignettes.R $(VIGNETTES)
+	R_LIBS=$(CURRENT_LIBS) Rscript tools/vignettes.R $(VIGNETTES)
 
 # PYTHON must name a Python with POT 0.9.6 or later. Both sides get the BLAS's own choice of kernels.
 benchmark:

@@ -1,6 +1,6 @@
 #' Public data sets for domain adaptation
 #'
-#' Reads one of five benchmark data sets. Files are downloaded once from a pinned address, checked
+#' Reads one of nine public data sets. Files are downloaded once from a pinned address, checked
 #' against their SHA-256, and kept in `tools::R_user_dir("otadapt", "cache")`. If the environment
 #' variable `OTADAPT_DATA` names a folder, that is used instead. Each data set has a subfolder of
 #' its own name.
@@ -23,12 +23,27 @@
 #' * `"cytometry"`: 7 markers on the T cells of `patient1` (31,342) and `patient2` (33,992), gated
 #'   into 10 types whose shares differ widely. The HIPC T-cell panel (Maecker et al. 2012; Finak et
 #'   al. 2016), as distributed with the CytOpT package.
+#' * `"pbmc"`: log-normalised counts of 1767 genes in 1200 blood cells of 9 types, from the 10x
+#'   Genomics chemistries `3pv1`, `3pv2` and `5p`. The subset and the annotation are those of Kang et
+#'   al. (2021), from the symphony package (GPL-3). Needs the Matrix package.
+#' * `"pancreas"`: log expression of the 219 genes that two studies of islet cells share: `wang` (501
+#'   cells of 7 types; Wang et al. 2016) and `xin` (674 cells of 4 of them; Xin et al. 2016). From
+#'   the scClassify package (GPL-3). Needs Matrix.
+#' * `"heart"`: 13 clinical measurements, many of them missing, and whether angiography showed heart
+#'   disease, at the hospitals `cleveland` (303), `hungarian` (294), `switzerland` (123) and `va`
+#'   (200). `cp`, `restecg`, `slope` and `thal` are codes. Janosi, Steinbrunn, Pfisterer and Detrano
+#'   (1988), CC BY 4.0. Preprocessing makes a cholesterol or blood pressure of 0 missing.
+#' * `"tablets"`: near-infrared absorbance, from 600 to 1898 nm, of the same 655 tablets on
+#'   `instrument1` and `instrument2`. The `labels` are the assay of the active ingredient in mg, and
+#'   `split` is the published division into `train`, `validate` and `test`. The IDRC 2002 shoot-out
+#'   (G. Ritchie); no licence is stated. Preprocessing drops the noisy end, from 1640 nm.
 #'
 #' @param name A string, from the list below.
 #' @param preprocess `TRUE` for the preprocessing that is usual in the literature, or `FALSE` for
 #'   the values as published.
 #' @return A named list with an element for each domain: a list of `x`, a numeric matrix with a row
-#'   for each sample, and `labels`, a factor with the same levels in every domain.
+#'   for each sample, and `labels`, a factor with the same levels in every domain (numbers for
+#'   `"tablets"`).
 #' @examples
 #' \dontrun{
 #' gas <- ot_dataset("gas_drift")
@@ -55,39 +70,8 @@ ot_dataset <- function(name, preprocess = FALSE) {
     x <- as_numeric_matrix(domain$x, "name", call)
     rownames(x) <- NULL
     if (preprocess && !is.null(dataset$preprocess)) x <- dataset$preprocess(x)
-    list(x = x, labels = factor(domain$labels, levels))
-  })
-}
-
-read_mat_files <- function(paths, domains, x, labels) {
-  stats::setNames(lapply(paths, function(path) {
-    contents <- R.matlab::readMat(path)
-    list(x = contents[[x]], labels = drop(contents[[labels]]))
-  }), domains)
-}
-
-read_digits <- function(path) {
-  file <- hdf5r::H5File$new(path, mode = "r")
-  on.exit(file$close_all())
-  domain <- function(x, labels) list(x = t(file[[x]]$read()), labels = drop(file[[labels]]$read()))
-  list(usps = domain("Xs", "Ys"), mnist = domain("Xt", "Yt"))
-}
-
-# Each line is a class and then "index:value" for all 128 features, in order.
-read_gas_batches <- function(paths) {
-  stats::setNames(lapply(paths, function(path) {
-    numbers <- scan(text = gsub("[0-9]+:", "", readLines(path)), quiet = TRUE)
-    rows <- matrix(numbers, ncol = 129L, byrow = TRUE)
-    list(x = rows[, -1L], labels = rows[, 1L])
-  }), paste0("batch", seq_along(paths)))
-}
-
-read_cytometry <- function(path) {
-  contents <- new.env()
-  load(path, contents)
-  samples <- c(patient1 = "HIPC_Stanford_1228_1A", patient2 = "HIPC_Stanford_1369_1A")
-  lapply(samples, function(sample) {
-    list(x = contents[[sample]], labels = contents[[paste0(sample, "_labels")]])
+    if (!isTRUE(dataset$numeric)) domain$labels <- factor(domain$labels, levels)
+    replace(domain, "x", list(x))
   })
 }
 
@@ -110,5 +94,16 @@ datasets <- list(
     preprocess = function(x) x / sqrt(rowSums(x^2))
   ),
   gas_drift = list(read = read_gas_batches),
-  cytometry = list(read = read_cytometry)
+  cytometry = list(read = read_cytometry),
+  pbmc = list(package = "Matrix", read = read_pbmc),
+  pancreas = list(package = "Matrix", read = read_pancreas),
+  heart = list(
+    read = read_heart,
+    preprocess = function(x) {
+      replace(x, which(x == 0 & colnames(x)[col(x)] %in% c("chol", "trestbps")), NA)
+    }
+  ),
+  tablets = list(
+    read = read_tablets, numeric = TRUE, preprocess = function(x) x[, as.double(colnames(x)) < 1640]
+  )
 )

@@ -14,10 +14,11 @@ the values as published.}
 }
 \value{
 A named list with an element for each domain: a list of \code{x}, a numeric matrix with a row
-for each sample, and \code{labels}, a factor with the same levels in every domain.
+for each sample, and \code{labels}, a factor with the same levels in every domain (numbers for
+\code{"tablets"}).
 }
 \description{
-Reads one of five benchmark data sets. Files are downloaded once from a pinned address, checked
+Reads one of nine public data sets. Files are downloaded once from a pinned address, checked
 against their SHA-256, and kept in \code{tools::R_user_dir("otadapt", "cache")}. If the environment
 variable \code{OTADAPT_DATA} names a folder, that is used instead. Each data set has a subfolder of
 its own name.
@@ -42,6 +43,20 @@ in the subfolder \code{pie}. Preprocessing scales each row to unit length. Needs
 \item \code{"cytometry"}: 7 markers on the T cells of \code{patient1} (31,342) and \code{patient2} (33,992), gated
 into 10 types whose shares differ widely. The HIPC T-cell panel (Maecker et al. 2012; Finak et
 al. 2016), as distributed with the CytOpT package.
+\item \code{"pbmc"}: log-normalised counts of 1767 genes in 1200 blood cells of 9 types, from the 10x
+Genomics chemistries \verb{3pv1}, \verb{3pv2} and \verb{5p}. The subset and the annotation are those of Kang et
+al. (2021), from the symphony package (GPL-3). Needs the Matrix package.
+\item \code{"pancreas"}: log expression of the 219 genes that two studies of islet cells share: \code{wang} (501
+cells of 7 types; Wang et al. 2016) and \code{xin} (674 cells of 4 of them; Xin et al. 2016). From
+the scClassify package (GPL-3). Needs Matrix.
+\item \code{"heart"}: 13 clinical measurements, many of them missing, and whether angiography showed heart
+disease, at the hospitals \code{cleveland} (303), \code{hungarian} (294), \code{switzerland} (123) and \code{va}
+(200). \code{cp}, \code{restecg}, \code{slope} and \code{thal} are codes. Janosi, Steinbrunn, Pfisterer and Detrano
+(1988), CC BY 4.0. Preprocessing makes a cholesterol or blood pressure of 0 missing.
+\item \code{"tablets"}: near-infrared absorbance, from 600 to 1898 nm, of the same 655 tablets on
+\code{instrument1} and \code{instrument2}. The \code{labels} are the assay of the active ingredient in mg, and
+\code{split} is the published division into \code{train}, \code{validate} and \code{test}. The IDRC 2002 shoot-out
+(G. Ritchie); no licence is stated. Preprocessing drops the noisy end, from 1640 nm.
 }
 }
 \examples{

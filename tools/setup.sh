@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whatever is missing for one purpose, on Debian or Ubuntu.
-# Usage: setup.sh demo|test|lint|check|coverage
+# Usage: setup.sh demo|test|integration|lint|check|coverage
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p out/library
@@ -10,11 +10,16 @@ system=(r-base-core r-base-dev libopenblas0)
 packages=(cli generics rlang palmerpenguins)
 testing=(testthat withr jsonlite tibble data.table Matrix jpeg future future.apply hdf5r R.matlab
   recipes hardhat bit64 haven Biobase SummarizedExperiment SingleCellExperiment SeuratObject)
+tidymodels=(tune workflows parsnip rsample dials yardstick)
+current=()
 case "$1" in
   demo) ;;
+  integration) packages+=("${testing[@]}" glmnet RcppArmadillo) current=("${tidymodels[@]}") ;;
   test) packages+=("${testing[@]}") ;;
   lint) packages+=(lintr roxygen2 testthat) system+=(clang-format clang-tidy libomp-dev) ;;
-  check) packages+=("${testing[@]}" knitr rmarkdown e1071) system+=(pandoc qpdf) ;;
+  check)
+    packages+=("${testing[@]}" glmnet RcppArmadillo knitr rmarkdown e1071)
+    system+=(pandoc qpdf) current=("${tidymodels[@]}") ;;
   coverage) packages+=("${testing[@]}" covr) ;;
   *) echo "Unknown purpose: $1" >&2 && exit 2 ;;
 esac
@@ -64,9 +69,18 @@ if command -v apt-get >/dev/null; then
   apt_install "${wanted[@]}"
 fi
 
-mapfile -t wanted < <(missing_packages)
-if [ ${#wanted[@]} -gt 0 ]; then
+install_from_cran() {
+  mapfile -t wanted < <(missing_packages)
+  [ ${#wanted[@]} -gt 0 ] || return 0
   Rscript -e 'if (identical(getOption("repos")[["CRAN"]], "@CRAN@")) chooseCRANmirror(ind = 1)' \
-    -e 'install.packages(commandArgs(TRUE), lib = "out/library")' "${wanted[@]}"
+    -e 'install.packages(commandArgs(TRUE), Ncpus = parallel::detectCores())' "${wanted[@]}"
   [ -z "$(missing_packages)" ] || { echo "Could not install:" $(missing_packages) >&2 && exit 1; }
+}
+install_from_cran
+
+# These bring newer versions of packages that the distribution has, so they get their own library.
+if [ ${#current[@]} -gt 0 ]; then
+  mkdir -p out/current
+  R_LIBS="$PWD/out/current:$R_LIBS" packages=("${current[@]}")
+  install_from_cran
 fi

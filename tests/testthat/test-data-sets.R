@@ -4,7 +4,11 @@ test_that("the data sets have their published shapes", {
     digits = list(c(1800, 2000), 256, 10),
     pie = list(c(3332, 1629, 1632, 1632), 1024, 68),
     gas_drift = list(c(445, 1244, 1586, 161, 197, 2300), 128, 6),
-    cytometry = list(c(31342, 33992), 7, 10)
+    cytometry = list(c(31342, 33992), 7, 10),
+    pbmc = list(c(290, 480, 430), 1767, 9),
+    pancreas = list(c(501, 674), 219, 7),
+    heart = list(c(303, 294, 123, 200), 13, 2),
+    tablets = list(c(655, 655), 650, 0)
   )
   for (name in names(shapes)) {
     skip_without_data(name)
@@ -26,4 +30,12 @@ test_that("Office-Caltech is preprocessed in the usual way", {
 
 test_that("an unknown name is an error", {
   expect_input_error(ot_dataset("mnist"), "`name` must be one of")
+})
+
+test_that("preprocessing marks unmeasured cholesterol, and drops the spectra's noisy end", {
+  skip_without_data("heart")
+  expect_true(all(is.na(ot_dataset("heart", TRUE)$switzerland$x[, "chol"])))
+  expect_true(all(ot_dataset("heart")$switzerland$x[, "chol"] == 0))
+  skip_without_data("tablets")
+  expect_identical(range(as.double(colnames(ot_dataset("tablets", TRUE)[[2]]$x))), c(600, 1638))
 })
