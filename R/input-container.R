@@ -23,7 +23,14 @@ restore_container <- function(x, values, assay) UseMethod("restore_container")
 
 #' @export
 restore_container.default <- function(x, values, assay) {
-  if (is.null(dim(x))) stats::setNames(c(values), names(x)) else values
+  if (is.null(dim(x))) {
+    return(stats::setNames(c(values), names(x)))
+  }
+  # A class such as a time series still fits the new values; one that encodes them does not.
+  if (is.matrix(x) && !inherits(x, c("integer64", "haven_labelled"))) {
+    attributes(values) <- attributes(x)
+  }
+  values
 }
 
 # `:=` edits columns in place, so none may be shared with the user's table. Its key would claim an

@@ -103,3 +103,8 @@ test_that("rows with NA are named, or left out on request", {
   expect_input_error(fit_on(d$source, transform(holed, u = Inf), na.action = na.omit), "infinite")
   expect_input_error(fit_on(d$source[0, ], d$target), "`source` has no rows")
 })
+
+test_that("a matrix keeps its class", {
+  series <- ts(d$y, start = 2001)
+  expect_identical(attributes(ot_transform(clean, series, to = "source")), attributes(series))
+})
