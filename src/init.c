@@ -13,10 +13,14 @@ ROUTINES(DEFINE_ENTRY)
 #define REGISTER_ENTRY(name) {"ffi_" #name, (DL_FUNC)(void (*)(void))call_##name, 2},
 static const R_CallMethodDef entries[] = {ROUTINES(REGISTER_ENTRY){NULL, NULL, 0}};
 
+// R looks this name up before it unloads the library, and finds only what is registered.
+static const R_CMethodDef hooks[] = {{"R_unload_otadapt", (DL_FUNC)threads_stop, 0, NULL},
+                                     {NULL, NULL, 0, NULL}};
+
 void R_init_otadapt(DllInfo *dll);
 
 attribute_visible void R_init_otadapt(DllInfo *dll) {
-  R_registerRoutines(dll, NULL, entries, NULL, NULL);
+  R_registerRoutines(dll, hooks, entries, NULL, NULL);
   R_useDynamicSymbols(dll, FALSE);
   R_forceSymbols(dll, TRUE);
   threads_init();

@@ -8,14 +8,14 @@ read -ra r_flags <<<"$(R CMD config --cppflags | sed 's/-I/-isystem /g')"
 
 echo "Compiler warnings"
 for standard in gnu99 gnu2x; do
-  gcc -std=$standard -fsyntax-only -fopenmp -Wall -Wextra -pedantic -Wstrict-prototypes \
+  gcc -std=$standard -fsyntax-only -Wall -Wextra -pedantic -Wstrict-prototypes \
     -Wmissing-prototypes -Wshadow -Werror "${r_flags[@]}" "${sources[@]}"
 done
 echo "clang-format"
 clang-format --dry-run --Werror "${sources[@]}" "${headers[@]}"
 echo "clang-tidy"
 printf '%s\n' "${sources[@]}" |
-  xargs -P "$(getconf _NPROCESSORS_ONLN)" -I {} clang-tidy --quiet {} -- -fopenmp "${r_flags[@]}" 2>&1 |
+  xargs -P "$(getconf _NPROCESSORS_ONLN)" -I {} clang-tidy --quiet {} -- "${r_flags[@]}" 2>&1 |
   { grep -v 'warnings\? generated' || true; }
 echo "Layers"
 Rscript tools/layers.R

@@ -16,7 +16,7 @@ case "$1" in
   demo) ;;
   integration) packages+=("${testing[@]}" glmnet RcppArmadillo) current=("${tidymodels[@]}") ;;
   test) packages+=("${testing[@]}") ;;
-  lint) packages+=(lintr roxygen2 testthat) system+=(clang-format clang-tidy libomp-dev) ;;
+  lint) packages+=(lintr roxygen2 testthat) system+=(clang-format clang-tidy) ;;
   check)
     packages+=("${testing[@]}" glmnet RcppArmadillo knitr rmarkdown e1071)
     system+=(pandoc qpdf) current=("${tidymodels[@]}") ;;

@@ -7,8 +7,6 @@
 #include <sys/time.h>
 #ifndef _WIN32
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 #endif
 
 enum { VECTOR_BYTES = 64, HUGE_PAGE_BYTES = 1 << 21 };
@@ -29,17 +27,6 @@ void prefer_huge_pages(void *start, size_t bytes) {
   }
 #else
   (void)start, (void)bytes;
-#endif
-}
-
-double memory_limit(void) {
-#ifdef _SC_PHYS_PAGES
-  struct rlimit address_space = {RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &address_space);
-  return lesser((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE),
-                (double)address_space.rlim_cur);
-#else
-  return 0;
 #endif
 }
 

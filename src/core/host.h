@@ -38,8 +38,6 @@ extern scratch_ledger scratch_totals;
 
 // Faulting in small pages costs more than the pass that fills them.
 void prefer_huge_pages(void *start, size_t bytes);
-// The bytes that this process could hope to use; 0 if unknown.
-double memory_limit(void);
 
 #define NEW(h, type, count) ((type *)scratch_alloc(h, (size_t)(count), sizeof(type)))
 #define ZEROS(h, type, count) ((type *)scratch_zeros(h, (size_t)(count), sizeof(type)))

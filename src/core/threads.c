@@ -2,14 +2,14 @@
 
 #include <string.h>
 #include <unistd.h>
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
+#include "pool.h"
 #include "simd.h"
 
 // Each slice's sums must be cleared and added up, at about this many operations each.
 enum { MAX_SLICES = 16, WORK_PER_SUM = 16 };
+// With several slices each, threads that finish early can relieve the others.
+enum { SLICES_PER_THREAD = 4 };
 // Less work than this does not repay waking a thread; more than a round would delay an interrupt.
 static const double WORK_PER_THREAD = 3e4, WORK_PER_ROUND = 1e8;
 
@@ -20,21 +20,23 @@ void threads_init(void) {
   loading_process = getpid();
 }
 
-int threads_available(void) {
-#ifdef _OPENMP
-  return min_int(omp_get_num_procs(), min_int(omp_get_max_threads(), omp_get_thread_limit()));
-#else
-  return 1;
-#endif
+// A forked child has none of its parent's threads, and its siblings have the other cores.
+static bool is_forked(void) {
+  return getpid() != loading_process;
+}
+
+void threads_stop(void) {
+  if (!is_forked()) {
+    pool_stop();
+  }
 }
 
 int threads_get(void) {
-  // A forked child would wait for ever for its parent's pool.
-  return getpid() == loading_process ? thread_limit : 1;
+  return thread_limit > 1 && !is_forked() ? thread_limit : 1;
 }
 
 void threads_set(int count) {
-  thread_limit = max_int(1, min_int(count, threads_available()));
+  thread_limit = max_int(1, min_int(count, MOST_THREADS));
 }
 
 int threads_for(double work) {
@@ -68,7 +70,8 @@ void add_slices(const double *vectors, int slices, int n, double *sum) {
   }
 }
 
-static void run_slice(round_job job, int slice, int thread) {
+static void run_slice(const void *context, int slice, int thread) {
+  const round_job job = *(const round_job *)context;
   const int first = slice_start(job.items, job.slices, slice) + job.skipped;
   const int count = min_int(job.taken, slice_start(job.items, job.slices, slice + 1) - first);
   for (int item = first; item < first + count; item++) {
@@ -76,44 +79,13 @@ static void run_slice(round_job job, int slice, int thread) {
   }
 }
 
-#ifdef _OPENMP
-// When other work holds the cores, waiting for a thread takes far longer than a small round. So the
-// time that threads save is counted, and once they have lost some they get a rest.
-static const double MOST_SAVED = 0.03, MOST_LOST = 0.002, LONGEST_REST = 0.3, REST_PER_LOSS = 15;
-static double saved_seconds = 0.01, rest_until;
-
-static bool is_resting(double now) {
-  return now < rest_until && now > rest_until - LONGEST_REST;
-}
-
-static void count_saving(double seconds, double now) {
-  saved_seconds = lesser(saved_seconds + seconds, MOST_SAVED);
-  if (saved_seconds < -MOST_LOST) {
-    rest_until = now + lesser(-REST_PER_LOSS * saved_seconds, LONGEST_REST);
-    saved_seconds = 0;
-  }
-}
-#endif
-
 static void run_round(round_job job, int threads) {
-#ifdef _OPENMP
-  if (threads > 1 && !is_resting(host_seconds())) {
-    const double started = host_seconds();
-    double busy = 0;
-#pragma omp parallel for num_threads(threads) schedule(static) reduction(+ : busy)
-    for (int slice = 0; slice < job.slices; slice++) {
-      busy -= host_seconds() - started;
-      run_slice(job, slice, omp_get_thread_num());
-      busy += host_seconds() - started;
-    }
-    const double now = host_seconds();
-    count_saving(busy - (now - started), now);
+  if (threads > 1) {
+    pool_run(threads, job.slices, run_slice, &job);
     return;
   }
-#endif
-  (void)threads;
   for (int slice = 0; slice < job.slices; slice++) {
-    run_slice(job, slice, 0);
+    run_slice(&job, slice, 0);
   }
 }
 
@@ -146,6 +118,7 @@ static void run_item(void *context, int item, int slice, int thread) {
 }
 
 void parallel_each(host *h, int items, double work_per_item, plain_task task, void *context) {
-  const int slices = max_int(1, min_int(items, threads_for(items * work_per_item)));
+  const int threads = threads_for(items * work_per_item);
+  const int slices = max_int(1, min_int(items, threads > 1 ? SLICES_PER_THREAD * threads : 1));
   parallel_items(h, items, slices, work_per_item, run_item, &(each_job){task, context});
 }

@@ -5,8 +5,7 @@
 #include "host.h"
 
 void threads_init(void);
-// The cores that the system and the OpenMP variables allow.
-int threads_available(void);
+void threads_stop(void);
 int threads_get(void);
 void threads_set(int count);
 

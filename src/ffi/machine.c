@@ -1,5 +1,7 @@
 #include "ffi.h"
 
+#include "../core/system.h"
+
 // Applies the settings that are given, and describes the state that results.
 SEXP ffi_machine(host *h, SEXP args) {
   (void)h;
@@ -14,6 +16,7 @@ SEXP ffi_machine(host *h, SEXP args) {
   }
   SEXP result = PROTECT(new_result());
   put(result, "threads", Rf_ScalarInteger(threads_get()));
+  put(result, "processors", Rf_ScalarInteger(processor_count()));
   put(result, "levels", Rf_ScalarInteger(simd_level_count()));
   put(result, "simd", Rf_mkString(simd->name));
   put_number(result, "memory", memory_limit());
