@@ -5,8 +5,7 @@ memory_budget <- function(call = NULL) {
   if (!is.null(chosen)) {
     return(check_number(chosen, "otadapt.memory_budget", call, above = 0, infinite = TRUE))
   }
-  limit <- machine()$memory
-  if (limit > 0) limit / 2 else 8e9
+  allowance$bytes / 2
 }
 
 matrix_bytes <- function(n, m) 8 * n * m

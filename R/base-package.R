@@ -5,5 +5,5 @@
 "_PACKAGE"
 
 .onLoad <- function(libname, pkgname) {
-  machine(threads = default_threads())
+  take_allowance()
 }

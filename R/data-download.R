@@ -21,6 +21,8 @@ fetch_file <- function(path, url, sha256, call) {
   }
 }
 
+download <- function(url, path) utils::download.file(url, path, mode = "wb", quiet = !interactive())
+
 # The file gets its name only once it is whole, so a failure leaves nothing behind.
 download_checked <- function(url, path, sha256, call) {
   downloaded <- tempfile()
@@ -30,15 +32,18 @@ download_checked <- function(url, path, sha256, call) {
     unlink(c(downloaded, staged))
     options(old)
   })
-  problem <- tryCatch(
-    {
-      utils::download.file(url, downloaded, mode = "wb", quiet = !interactive())
-      if (!has_checksum(downloaded, sha256)) "What arrived does not have the expected checksum."
-    },
-    warning = conditionMessage,
-    error = conditionMessage
+  # A download may warn and still succeed, or break off in silence, so only the checksum decides.
+  problem <- NULL
+  note <- function(condition) problem <<- c(problem, conditionMessage(condition))
+  tryCatch(
+    withCallingHandlers(download(url, downloaded), warning = function(warning) {
+      note(warning)
+      invokeRestart("muffleWarning")
+    }),
+    error = note
   )
-  if (!is.null(problem)) {
+  if (!file.exists(downloaded) || !has_checksum(downloaded, sha256)) {
+    problem <- c(problem, "What arrived does not have the expected checksum.")[1L]
     fail(c(
       "Can't download {.url {url}}.",
       x = "{problem}",

@@ -11,7 +11,8 @@
 #'
 #' With `entropy = 0` the plan is exact and sparse: a permutation, for equal sizes and uniform
 #' weights. A network simplex finds it on a shortlist of pairs, and checks it against all the
-#' others. Beyond the cost, it needs memory in proportion to the number of rows and columns. Points
+#' others. Beyond the cost, it needs memory in proportion to the number of rows and columns, and
+#' at most 32 MB for a coarse copy. Points
 #' on a line need only a sort.
 #'
 #' With `entropy > 0` the plan is smooth, and is stored as its potentials. One solver, which
@@ -136,8 +137,9 @@ warn_if_short <- function(plan) {
   if (!plan$converged) {
     warning(warningCondition(class = "otadapt_warning_convergence", paste0(
       sprintf("The solver stopped short, at iteration %.0f. ", plan$iterations),
-      sprintf("The marginal error is %.3g, the gap %.3g.\n", plan$marginal_error, plan$gap),
-      "`ot_control()` sets the tolerances and `max_iter`."
+      sprintf("The marginal error is %.3g", plan$marginal_error),
+      if (!is.na(plan$gap)) sprintf(", the gap %.3g", plan$gap),
+      ".\n`ot_control()` sets the tolerances and `max_iter`."
     )))
   }
   plan

@@ -1,5 +1,5 @@
-# Large lazy problems in few dimensions are solved with neighbouring points side by side. Then every
-# third point is a fair coarse copy, and the entries of an entropic plan that matter come in blocks.
+# Large lazy problems in few dimensions are solved with neighbouring points side by side. Then the
+# simplex walks through nearby memory, and the mass of an entropic plan comes in blocks.
 
 # Smaller problems are solved before sorting has paid for itself.
 least_spatial_pairs <- 1e6

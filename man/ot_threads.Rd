@@ -7,24 +7,24 @@
 ot_threads(n = NULL)
 }
 \arguments{
-\item{n}{A whole number of at least 1, or \code{NULL} to change nothing. More threads than the machine
-allows are not used.}
+\item{n}{A whole number of at least 1, or \code{NULL} to change nothing. More threads than those
+limits allow are not used.}
 }
 \value{
 The thread count before the call, as an integer; invisibly if \code{n} is given.
 }
 \description{
-By default otadapt uses every core, within the limits of the environment variables
-\code{OMP_NUM_THREADS} and \code{OMP_THREAD_LIMIT}. Small jobs use fewer threads. Forked processes, such as
-those of \code{\link[parallel:mclapply]{parallel::mclapply()}}, use one, and so does a job while other work holds the cores.
-Results do not depend on the thread count.
+By default otadapt uses every core that the process may: within its processor affinity, a
+container's CPU quota, and the environment variables \code{OMP_NUM_THREADS} and \code{OMP_THREAD_LIMIT} as
+they stand when the package is loaded. Small jobs use fewer threads. Forked processes, such as
+those of \code{\link[parallel:mclapply]{parallel::mclapply()}}, use one. The workers of a socket cluster, such as future's,
+start with one. Results do not depend on the thread count.
 }
 \section{Memory}{
 
 A call that would need more than the memory budget is refused before it allocates anything. The
-budget is half of the machine's memory, or half of the process's address space if that is
-limited to less (8 GB where neither is known). \code{options(otadapt.memory_budget = bytes)} sets
-another.
+budget is half of the least of the machine's memory, a container's limit and the process's
+address space. \code{options(otadapt.memory_budget = bytes)} sets another.
 }
 
 \examples{

@@ -17,7 +17,7 @@ struct scratch_block {
   scratch_block *previous;
 };
 
-scratch_ledger scratch_totals;
+host_ledger host_totals;
 
 void prefer_huge_pages(void *start, size_t bytes) {
 #ifdef MADV_HUGEPAGE
@@ -34,7 +34,7 @@ void *scratch_alloc(host *h, size_t count, size_t size) {
   const double wanted = (double)count * (double)size;
   const size_t alignment = wanted >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : VECTOR_BYTES;
   scratch_block *block = NULL;
-  if (--scratch_totals.fail_in != 0 && wanted < (double)PTRDIFF_MAX / 2) {
+  if (--host_totals.fail_in != 0 && wanted < (double)PTRDIFF_MAX / 2) {
     block = malloc(sizeof(scratch_block) + alignment + count * size + VECTOR_BYTES);
   }
   if (block == NULL) {
@@ -45,7 +45,7 @@ void *scratch_alloc(host *h, size_t count, size_t size) {
     h->fail(h, message);
     __builtin_unreachable();
   }
-  scratch_totals.blocks++;
+  host_totals.blocks++;
   block->previous = h->scratch;
   h->scratch = block;
   char *start = (char *)(block + 1);
@@ -75,12 +75,13 @@ void scratch_release(host *h, const scratch_block *mark) {
   while (h->scratch != mark) {
     scratch_block *block = h->scratch;
     h->scratch = block->previous;
-    scratch_totals.blocks--;
+    host_totals.blocks--;
     free(block);
   }
 }
 
 void host_work(host *h, double operations) {
+  host_totals.work += operations;
   h->work_since_poll += operations;
   if (h->work_since_poll >= WORK_PER_POLL) {
     h->work_since_poll = 0;
@@ -98,6 +99,14 @@ void host_progress_toward(host *h, double first, double now, double goal) {
   if (first > goal && now > 0 && goal > 0) {
     host_progress(h, log(first / now) / log(first / goal));
   }
+}
+
+double sum_of(const double *values, int count) {
+  long double sum = 0;
+  for (int k = 0; k < count; k++) {
+    sum += values[k];
+  }
+  return (double)sum;
 }
 
 double host_seconds(void) {

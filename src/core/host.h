@@ -28,13 +28,14 @@ double *scratch_filled(host *h, size_t count, double value);
 // Frees all that was allocated since `h->scratch` was `mark`.
 void scratch_release(host *h, const scratch_block *mark);
 
-// Lets tests see a leak, and make an allocation fail.
+// Lets tests see a leak, make an allocation fail, and measure work without a clock.
 typedef struct {
   int64_t blocks;  // Those not yet freed
   int64_t fail_in; // Falls by one with each allocation, which fails if that makes it zero
-} scratch_ledger;
+  double work;     // All that host_work() has counted
+} host_ledger;
 
-extern scratch_ledger scratch_totals;
+extern host_ledger host_totals;
 
 // Faulting in small pages costs more than the pass that fills them.
 void prefer_huge_pages(void *start, size_t bytes);
@@ -49,6 +50,9 @@ void host_progress(host *h, double fraction);
 // Progress of an error that falls geometrically from `first` to `goal`.
 void host_progress_toward(host *h, double first, double now, double goal);
 double host_seconds(void);
+
+// Accumulates in extended precision, where the processor has it.
+double sum_of(const double *values, int count);
 
 static inline int min_int(int a, int b) {
   return a < b ? a : b;
@@ -69,6 +73,8 @@ static inline int scramble(int k, int count) {
 
 // Added to a divisor that may be zero, and lost in any other.
 static const double TINY = 1e-300;
+
+#define UNROLLED _Pragma("GCC unroll 16")
 
 // Unlike fmin() and fmax(), these compile to one instruction.
 static inline double lesser(double a, double b) {

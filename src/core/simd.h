@@ -69,6 +69,42 @@ typedef struct {
   bool forbidden, missing;
 } cost_range;
 
+// The extent of a box along an axis. Over the box, a potential lies below a plane that rises from
+// the low corner with slope 2 * factor * shift. One more entry holds the plane's level as `low`.
+typedef struct {
+  double low, high, shift;
+} box_axis;
+
+// A bound from a box is loosened by this share of its terms, which is more than a tile's rounding.
+static const double BOX_ROUNDING = 1e-14;
+
+// A strip of packed points that want the reduced costs C - f - g up to their bounds.
+typedef struct {
+  const double *strip;
+  double g[BLOCK], bound[BLOCK];
+} box_queries;
+
+typedef struct {
+  double closest;   // No reduced cost in the box is lower
+  unsigned queries; // A bit for each that the box may serve
+} box_reach;
+
+// Looks down a column for entries whose key is below `bound` or row_bound[i].
+typedef struct {
+  const double *cost, *f, *row_bound;
+  const double *discount; // Null for none
+  double g, bound;
+} column_search;
+
+// The key of a reduced cost, when negative ones are discounted by a factor in (0, 1].
+static inline double discounted(double reduced, const double *discounts, int i) {
+  return discounts == NULL ? reduced : greater(reduced, reduced * discounts[i]);
+}
+
+static inline double search_key(const column_search *s, int i) {
+  return discounted(s->cost[i] - s->f[i] - s->g, s->discount, i);
+}
+
 // The weights exp((f[i] - cost[i] + g) / entropy + shift[i] - peak), of which the largest is 1.
 typedef struct {
   double peak, sum, cost_sum;
@@ -93,9 +129,10 @@ typedef struct {
   void (*survey)(const double *cost, int n, double g, double *row_min, cost_range *range);
   // The least cost[i] - f[i].
   double (*column_min)(const double *cost, int n, const double *f);
-  // The first i in [from, to) with cost[i] - f[i] - g below `bound` or row_bound[i]; else `to`.
-  int (*next_below)(const double *cost, int from, int to, const double *f, double g, double bound,
-                    const double *row_bound);
+  // The first such entry in [from, to); else `to`.
+  int (*next_below)(const column_search *search, int from, int to);
+  box_reach (*reach)(pair_function function, double factor, int dim, const box_axis *box,
+                     const box_queries *queries);
 
   softmax_sums (*softmax)(const double *cost, int n, const double *f, double g, double entropy,
                           const double *shift, double *weights);

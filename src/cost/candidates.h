@@ -15,8 +15,22 @@ typedef struct {
   int length;
 } candidate_lists;
 
-// Every place holds `bound`, the reduced cost that an entry must beat.
-candidate_lists candidate_lists_new(host *h, size_t count, int length, double bound);
+// Each list is filled with what an entry must beat: `bound`, times its scale unless those are null.
+candidate_lists candidate_lists_new(host *h, size_t count, int length, double bound,
+                                    const double *scales);
+
+// Equal rows would all list the same few columns. So negative reduced costs may be discounted by a
+// factor that is arbitrary for each pair, which spreads the choice among those of like size.
+static const double LEAST_DISCOUNT = 0.5;
+// Columns read the factors from this many places in one table.
+enum { DISCOUNT_STARTS = 4096 };
+// That table, for columns of `n` entries.
+double *discounts_new(host *h, int n);
+
+// Those of column j, from row `first` on.
+static inline const double *discounts_from(const double *table, int j, int first) {
+  return table == NULL ? NULL : table + scramble(j, DISCOUNT_STARTS) + first;
+}
 
 static inline bool candidate_precedes(candidate a, candidate b) {
   return a.reduced < b.reduced || (a.reduced == b.reduced && a.index < b.index);

@@ -1,16 +1,23 @@
-// A k-d tree, which in few dimensions finds the cheapest entries without computing the others.
+// A k-d tree: points in an order in which each range splits along its widest axis.
 #ifndef OTADAPT_KD_TREE_H
 #define OTADAPT_KD_TREE_H
 
-#include "candidates.h"
-#include "cost.h"
+#include "points.h"
 
-// An order in which nearby points are adjacent: that of the tree's leaves.
+enum { LEAF = 4 * BLOCK };
+
+typedef struct {
+  packed_points points; // In the order of the leaves
+  const int *order;     // Their original numbers
+} kd_tree;
+
+// A range splits at a multiple of `leaf`, so every leaf but the last is full.
+static inline int split_point(int first, int end, int leaf) {
+  return first + divide_up(end - first, leaf) / 2 * leaf;
+}
+
+// An order in which nearby points are adjacent.
 int *kd_order(host *h, const packed_points *points);
-
-// Fills the list of each point of `geometry.y` with its least reduced costs against `geometry.x`.
-// The lists come in empty, holding the bound to beat.
-void kd_cheapest(host *h, cost_geometry geometry, const double *f, const double *g,
-                 bool spread_ties, candidate_lists lists);
+kd_tree kd_tree_new(host *h, const packed_points *points);
 
 #endif

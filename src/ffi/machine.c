@@ -12,7 +12,7 @@ SEXP ffi_machine(host *h, SEXP args) {
     simd = simd_level(min_int(integer_field(args, "level"), simd_level_count()) - 1);
   }
   if (field(args, "fail_in") != R_NilValue) {
-    scratch_totals.fail_in = integer_field(args, "fail_in");
+    host_totals.fail_in = integer_field(args, "fail_in");
   }
   SEXP result = PROTECT(new_result());
   put(result, "threads", Rf_ScalarInteger(threads_get()));
@@ -20,8 +20,9 @@ SEXP ffi_machine(host *h, SEXP args) {
   put(result, "levels", Rf_ScalarInteger(simd_level_count()));
   put(result, "simd", Rf_mkString(simd->name));
   put_number(result, "memory", memory_limit());
-  put_number(result, "blocks", (double)scratch_totals.blocks);
-  put_number(result, "fail_in", (double)scratch_totals.fail_in);
+  put_number(result, "blocks", (double)host_totals.blocks);
+  put_number(result, "fail_in", (double)host_totals.fail_in);
+  put_number(result, "work", host_totals.work);
   result = finish_result(result);
   UNPROTECT(1);
   return result;

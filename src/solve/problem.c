@@ -35,14 +35,6 @@ bool range_is_valid(cost_range range) {
   return !range.missing && range.min > -INFINITY;
 }
 
-double sum_of(const double *values, int count) {
-  long double sum = 0;
-  for (int k = 0; k < count; k++) {
-    sum += values[k];
-  }
-  return (double)sum;
-}
-
 double typical_size(double *values, int count) {
   R_qsort(values, 1, (size_t)count);
   return lesser(values[(count - 1) / 2], HUGE_RATIO * values[count / 8]);

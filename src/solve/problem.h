@@ -52,7 +52,6 @@ void trace_add(const solve_report *report, double step);
 // The L1 error of a plan's row and column sums, on the sides whose marginals are hard.
 double marginal_error(const problem *p, double *const sums[2]);
 bool range_is_valid(cost_range range);
-double sum_of(const double *values, int count);
 // The median of positive values, unless most are huge next to the rest. Sorts them.
 double typical_size(double *values, int count);
 

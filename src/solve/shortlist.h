@@ -2,18 +2,32 @@
 #ifndef OTADAPT_SHORTLIST_H
 #define OTADAPT_SHORTLIST_H
 
-#include "../cost/cost.h"
+#include "../cost/cheapest.h"
 #include "simplex.h"
 
-arc_list shortlist_alloc(host *h, int n, int m);
-// Equal points all want the same few arcs, so a problem with many of them needs longer lists. This
-// doubles the `widening` of each list, if there is room, and returns the new one.
-int shortlist_widen(host *h, arc_list *list, int n, int m, int widening);
-// Prices every arc. The cheapest of each row and column join the list, and arcs whose reduced cost
-// is well past `bound` leave it. column_min[j] gets the least reduced cost of column j, or `bound`.
-// Returns how many of the new arcs have a reduced cost that is negative beyond rounding.
-size_t shortlist_refresh(host *h, arc_list *list, const cost *c, const simplex *s, double bound,
-                         double resolution, int widening, double *column_min);
+typedef struct {
+  const cost *cost;
+  const kd_tree *trees;
+  const double *discounts;
+  arc_list arcs;
+  int widening;       // The multiple of the usual number of arcs that a node lists
+  double *slack;      // At the start, the reduced cost of each node's fourth choice
+  double *column_min; // At the last pricing, a bound under the reduced costs of each column, to
+                      // rounding
+} shortlist;
+
+// Of the new arcs, those whose reduced cost is negative beyond rounding and a tolerance.
+typedef struct {
+  double per_node, worst;
+} violations;
+
+shortlist shortlist_new(host *h, const cost *c);
+// Doubles the widening, if there is room.
+void shortlist_widen(host *h, shortlist *list);
+// Prices every arc, and lists the cheapest of each row and column.
+void shortlist_start(host *h, shortlist *list, const simplex *s);
+// Prices them again. Those that are cheap next to the radii join the list, and dear ones leave it.
+violations shortlist_refresh(host *h, shortlist *list, const simplex *s, double tolerance);
 // The size of a typical reduced cost on the list, which no huge entry can set.
 double shortlist_scale(const arc_list *list, const simplex *s);
 

@@ -1,6 +1,6 @@
 // Masses and reduced costs are whole numbers here, so pivots are exact and always terminate. Costs
-// are measured from the current potentials in units of the radius, which is why neither an offset
-// nor a huge unused entry costs any precision.
+// are measured from the current potentials in units of the widest radius, which is why neither an
+// offset nor a huge unused entry costs any precision.
 #include "simplex.h"
 
 #include <math.h>
@@ -13,8 +13,8 @@ enum { GREEDY_BANDS = 4 };
 // With fewer nodes than this, a radius would have more units than a double can count.
 enum { FEWEST_NODES = 128 };
 // A block of about the root of the arcs balances the search against the pivots that it saves.
-static const double BLOCK_PER_ROOT = 0.7;
-enum { SHORTEST_BLOCK = 16 };
+static const double BLOCK_PER_ROOT = 0.8;
+enum { SHORTEST_BLOCK = 16, PIVOTS_PER_BLOCK = 4 };
 
 static void match(simplex *s, int64_t *left, arc a) {
   const int target = s->n + a.target;
@@ -30,24 +30,24 @@ static void match(simplex *s, int64_t *left, arc a) {
   }
 }
 
-static void match_below(simplex *s, int64_t *left, arc_list arcs, double bound) {
+static void match_below(simplex *s, int64_t *left, arc_list arcs, double share) {
   for (size_t k = 0; k < arcs.count; k++) {
-    if (reduced_cost(s, arcs.arcs[k]) <= bound) {
+    if (reduced_cost(s, arcs.arcs[k]) <= share * arc_radius(s, arcs.arcs[k])) {
       match(s, left, arcs.arcs[k]);
     }
   }
 }
 
-void simplex_start(host *h, simplex *s, arc_list preferred, arc_list arcs, double radius) {
+void simplex_start(host *h, simplex *s, arc_list preferred, arc_list arcs) {
   tree *t = &s->tree;
   const scratch_block *mark = h->scratch;
   int64_t *left = COPY(h, int64_t, s->mass, t->root);
   for (int node = 0; node < t->root; node++) {
     t->parent[node] = t->root;
   }
-  match_below(s, left, preferred, radius);
+  match_below(s, left, preferred, 1);
   for (int level = GREEDY_BANDS; level > 0; level--) {
-    match_below(s, left, arcs, ldexp(radius, 1 - 2 * level));
+    match_below(s, left, arcs, ldexp(1, 1 - 2 * level));
   }
   for (int node = 0; node < t->root; node++) {
     if (t->parent[node] == t->root) {
@@ -64,13 +64,17 @@ arc simplex_tree_arc(const simplex *s, int node) {
   return (arc){min_int(node, parent), max_int(node, parent) - s->n, s->tree.cost[node]};
 }
 
-// The radius in whole units: as many as let a path through every node fit in 63 bits.
+// The widest arc's radius in whole units: as many as let a path through every node fit in 63 bits.
 static int64_t radius_units(const simplex *s) {
   return INT64_MAX / 4 / DEEPEST / max_int(s->tree.root + 1, FEWEST_NODES);
 }
 
-double simplex_resolution(const simplex *s, double radius) {
-  return radius / (double)radius_units(s);
+double simplex_resolution(const simplex *s) {
+  double widest = 0;
+  for (int node = 0; node < s->tree.root; node++) {
+    widest = greater(widest, s->radius[node]);
+  }
+  return 2 * widest / (double)radius_units(s);
 }
 
 typedef struct {
@@ -84,8 +88,13 @@ typedef struct {
   size_t count;
 } network;
 
-static int64_t in_units(double reduced, double radius, int64_t units) {
-  return (int64_t)(greater(-DEEPEST, lesser(reduced / radius, 1)) * (double)units);
+static int64_t arc_length(const simplex *s, arc a, double unit) {
+  const double radius = arc_radius(s, a);
+  return (int64_t)(greater(-DEEPEST * radius, lesser(reduced_cost(s, a), radius)) / unit);
+}
+
+static int64_t root_length(const simplex *s, int node, double unit) {
+  return (int64_t)(s->radius[node] / unit);
 }
 
 static void add_arc(network *net, int tail, int head, int64_t units, double value) {
@@ -94,74 +103,93 @@ static void add_arc(network *net, int tail, int head, int64_t units, double valu
 }
 
 // An arc dearer than the radius is left out, since going unmatched is cheaper.
-static network load_network(host *h, const simplex *s, arc_list arcs, double radius) {
+static network load_network(host *h, const simplex *s, arc_list arcs, double unit) {
   const int root = s->tree.root;
-  const int64_t units = radius_units(s);
   network net = {NEW(h, whole_arc, arcs.count + root), NEW(h, double, arcs.count + root), 0};
   for (size_t k = 0; k < arcs.count; k++) {
     const arc a = arcs.arcs[k];
-    const double reduced = reduced_cost(s, a);
-    if (reduced < radius) {
-      add_arc(&net, a.source, s->n + a.target, in_units(reduced, radius, units), a.cost);
+    if (reduced_cost(s, a) < arc_radius(s, a)) {
+      add_arc(&net, a.source, s->n + a.target, arc_length(s, a, unit), a.cost);
     }
   }
   for (int node = 0; node < root; node++) {
     if (node < s->n) {
-      add_arc(&net, node, root, 0, 0);
+      add_arc(&net, node, root, root_length(s, node, unit), 0);
     } else if (s->mass[node] > 0) {
-      add_arc(&net, root, node, units, 0);
+      add_arc(&net, root, node, root_length(s, node, unit), 0);
     }
   }
   return net;
 }
 
-static void load_tree(simplex *s, double radius) {
+static void load_tree(simplex *s, double unit) {
   tree *t = &s->tree;
-  const int64_t units = radius_units(s);
   t->potential[t->root] = 0;
   for (int node = t->next[t->root]; node != t->root; node = t->next[node]) {
-    int64_t length = t->points_up[node] ? 0 : units;
+    int64_t length = t->points_up[node] && node >= s->n ? -root_length(s, node, unit)
+                                                        : root_length(s, node, unit);
     if (t->parent[node] != t->root) {
-      length = in_units(reduced_cost(s, simplex_tree_arc(s, node)), radius, units);
+      length = arc_length(s, simplex_tree_arc(s, node), unit);
     }
     t->potential[node] =
         t->potential[t->parent[node]] + (uint64_t)(t->points_up[node] ? length : -length);
   }
 }
 
-// Searches the arcs in blocks, round and round, and pivots on the best arc of each block.
+static int64_t whole_reduced(const uint64_t *potential, whole_arc a) {
+  return a.cost + (int64_t)(potential[a.head] - potential[a.tail]);
+}
+
+// Pivots on the best of some arcs, again and again while they stay about as good. Returns the work.
+static double pivot_among(simplex *s, network net, size_t *arcs, size_t count) {
+  double work = 0;
+  int64_t wanted = 0;
+  for (int turn = 0; turn < PIVOTS_PER_BLOCK && s->pivots < s->max_pivots; turn++) {
+    int64_t least = 0;
+    size_t best = 0, kept = 0;
+    for (size_t k = 0; k < count; k++) {
+      const int64_t reduced = whole_reduced(s->tree.potential, net.arcs[arcs[k]]);
+      best = reduced < least ? arcs[k] : best;
+      least = reduced < least ? reduced : least;
+      arcs[kept] = arcs[k];
+      kept += reduced < 0;
+    }
+    if (least >= wanted) {
+      break;
+    }
+    wanted = turn == 0 ? least / 2 : wanted;
+    const whole_arc a = net.arcs[best];
+    work += (double)count + tree_pivot(&s->tree, a.tail, a.head, net.costs[best], least);
+    s->pivots++;
+    count = kept;
+  }
+  return work;
+}
+
+// Searches the arcs in blocks, round and round, for those of negative reduced cost.
 static void pivot_to_optimum(host *h, simplex *s, network net) {
   const size_t block = SHORTEST_BLOCK + (size_t)(BLOCK_PER_ROOT * sqrt((double)net.count));
   const uint64_t *potential = s->tree.potential;
-  size_t at = 0;
-  for (size_t clean = 0; clean < net.count && s->pivots < s->max_pivots;) {
+  size_t *negative = NEW(h, size_t, block);
+  for (size_t at = 0, clean = 0; clean < net.count && s->pivots < s->max_pivots;) {
     const size_t end = at + block < net.count ? at + block : net.count;
-    int64_t least = 0;
-    size_t best = 0;
+    size_t count = 0;
     for (size_t k = at; k < end; k++) {
-      const whole_arc a = net.arcs[k];
-      const int64_t reduced = a.cost + (int64_t)(potential[a.head] - potential[a.tail]);
-      best = reduced < least ? k : best;
-      least = reduced < least ? reduced : least;
+      negative[count] = k;
+      count += whole_reduced(potential, net.arcs[k]) < 0;
     }
-    clean += end - at;
+    clean = count > 0 ? 0 : clean + end - at;
     at = end == net.count ? 0 : end;
-    if (least < 0) {
-      const whole_arc a = net.arcs[best];
-      host_work(
-          h, 4.0 * (tree_pivot(&s->tree, a.tail, a.head, net.costs[best], least) + (double)clean));
-      s->pivots++;
-      clean = 0;
-    }
+    host_work(h, 4 * ((double)block + pivot_among(s, net, negative, count)));
   }
 }
 
-void simplex_optimise(host *h, simplex *s, arc_list arcs, double radius) {
+void simplex_optimise(host *h, simplex *s, arc_list arcs) {
   const scratch_block *mark = h->scratch;
   const tree *t = &s->tree;
-  load_tree(s, radius);
-  pivot_to_optimum(h, s, load_network(h, s, arcs, radius));
-  const double unit = simplex_resolution(s, radius);
+  const double unit = simplex_resolution(s);
+  load_tree(s, unit);
+  pivot_to_optimum(h, s, load_network(h, s, arcs, unit));
   for (int node = 0; node < t->root; node++) {
     const double change = unit * (double)(int64_t)(t->potential[node] - t->potential[t->root]);
     s->f[node] += node < s->n ? change : -change;

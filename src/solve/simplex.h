@@ -9,7 +9,8 @@
 typedef struct {
   int n, m;
   const int64_t *mass;
-  double *f, *g; // `g` follows `f` in memory
+  double *f, *g;  // `g` follows `f` in memory
+  double *radius; // How far each potential may rise in one solve
   tree tree;
   int64_t pivots, max_pivots;
 } simplex;
@@ -18,13 +19,17 @@ static inline double reduced_cost(const simplex *s, arc a) {
   return a.cost - s->f[a.source] - s->g[a.target];
 }
 
+static inline double arc_radius(const simplex *s, arc a) {
+  return s->radius[a.source] + s->radius[s->n + a.target];
+}
+
 // Builds a first tree greedily: from `preferred`, in order, then from the cheapest of `arcs`.
-void simplex_start(host *h, simplex *s, arc_list preferred, arc_list arcs, double radius);
-// Solves the problem in which mass may go unmatched at a price of `radius` above the potentials,
+void simplex_start(host *h, simplex *s, arc_list preferred, arc_list arcs);
+// Solves the problem in which mass may go unmatched at a price of its radius above its potential,
 // and moves the potentials to its optimum.
-void simplex_optimise(host *h, simplex *s, arc_list arcs, double radius);
+void simplex_optimise(host *h, simplex *s, arc_list arcs);
 // The smallest reduced cost that simplex_optimise() can tell from zero.
-double simplex_resolution(const simplex *s, double radius);
+double simplex_resolution(const simplex *s);
 int64_t simplex_unmatched(const simplex *s);
 // The arc between a node and its parent, which is not the root.
 arc simplex_tree_arc(const simplex *s, int node);

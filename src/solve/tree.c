@@ -13,7 +13,8 @@ tree tree_alloc(host *h, int nodes) {
                 .next = NEW(h, int, count),
                 .previous = NEW(h, int, count),
                 .last = NEW(h, int, count),
-                .size = NEW(h, int, count),
+                .path = {ZEROS(h, int, count), ZEROS(h, int, count)},
+                .place = ZEROS(h, int, count),
                 .potential = ZEROS(h, uint64_t, count)};
 }
 
@@ -27,7 +28,6 @@ void tree_link(tree *t) {
   int *waiting = t->previous;
   for (int node = 0; node <= t->root; node++) {
     t->last[node] = node;
-    t->size[node] = 1;
     waiting[node] = 0;
   }
   for (int node = 0; node < t->root; node++) {
@@ -38,7 +38,6 @@ void tree_link(tree *t) {
       const int parent = t->parent[node];
       t->next[t->last[parent]] = node;
       t->last[parent] = t->last[node];
-      t->size[parent] += t->size[node];
       waiting[node] = -1;
       waiting[parent]--;
     }
@@ -50,41 +49,67 @@ void tree_link(tree *t) {
   }
 }
 
+// Side 0 of a cycle is the way up from the tail of the new arc to the apex, and side 1 from its
+// head.
 typedef struct {
-  int apex, leaving, length;
-  int64_t flow;
-  bool above_tail;
+  int length[2];
 } cycle;
 
+// Climbs from both ends in step, so that two loads are in flight, until one meets the other's path.
 static cycle find_cycle(const tree *t, int tail, int head) {
-  int64_t tail_room = INT64_MAX, head_room = INT64_MAX;
-  int tail_block = -1, head_block = -1, length = 0;
-  for (; tail != head; length++) {
-    if (t->size[tail] < t->size[head]) {
-      if (t->points_up[tail] && t->flow[tail] < tail_room) {
-        tail_room = t->flow[tail];
-        tail_block = tail;
+  const int *parent = t->parent;
+  int *place = t->place, *path[] = {t->path[0], t->path[1]};
+  int node[] = {tail, head}, climbed[] = {0, 0};
+  for (;;) {
+    UNROLLED for (int side = 0; side < 2; side++) {
+      const int at = node[side];
+      if (at < 0) {
+        continue;
       }
-      tail = t->parent[tail];
-    } else {
-      if (!t->points_up[head] && t->flow[head] <= head_room) {
-        head_room = t->flow[head];
-        head_block = head;
+      // An old place is told from a true one by what the path holds there.
+      const int met = place[at];
+      if (path[!side][met] == at && met < climbed[!side]) {
+        return side == 0 ? (cycle){{climbed[0], met}} : (cycle){{met, climbed[1]}};
       }
-      head = t->parent[head];
+      place[at] = climbed[side];
+      path[side][climbed[side]++] = at;
+      node[side] = parent[at];
     }
   }
-  return tail_room < head_room ? (cycle){tail, tail_block, length, tail_room, true}
-                               : (cycle){tail, head_block, length, head_room, false};
 }
 
-// Sends `flow` up from `node` to the apex, and adds `growth` to the subtrees above `below`.
-static void update_path(tree *t, int node, int apex, int64_t flow, int below, int growth) {
-  bool above = below < 0;
-  for (; node != apex; node = t->parent[node]) {
-    t->flow[node] += t->points_up[node] ? flow : -flow;
-    t->size[node] += above ? growth : 0;
-    above |= node == below;
+typedef struct {
+  int node, side; // The arc above this node
+  int64_t flow;
+} blockage;
+
+// New flow comes down side 0 and goes up side 1, against some of their arcs.
+static blockage last_blocking_arc(const tree *t, cycle c) {
+  blockage found[] = {{-1, 0, INT64_MAX}, {-1, 1, INT64_MAX}};
+  for (int k = 0; k < c.length[0]; k++) {
+    const int node = t->path[0][k];
+    const int64_t room = t->flow[node] | (t->points_up[node] ? 0 : INT64_MAX);
+    if (room < found[0].flow) {
+      found[0] = (blockage){node, 0, room};
+    }
+  }
+  for (int k = c.length[1] - 1; k >= 0; k--) {
+    const int node = t->path[1][k];
+    const int64_t room = t->flow[node] | (t->points_up[node] ? INT64_MAX : 0);
+    if (room < found[1].flow) {
+      found[1] = (blockage){node, 1, room};
+    }
+  }
+  return found[found[0].flow >= found[1].flow];
+}
+
+static void send_round(tree *t, cycle c, int64_t flow) {
+  for (int side = 0; side < 2 && flow > 0; side++) {
+    const int64_t up = side == 0 ? -flow : flow;
+    for (int k = 0; k < c.length[side]; k++) {
+      const int node = t->path[side][k];
+      t->flow[node] += t->points_up[node] ? up : -up;
+    }
   }
 }
 
@@ -112,18 +137,15 @@ static parent_arc swap_arc(tree *t, int node, parent_arc arc) {
 
 // Cuts off the subtree under `old_top`, turns it over so that `top` leads, and hangs it by `arc`.
 static void rehang(tree *t, int old_top, int top, parent_arc arc) {
-  const int anchor = arc.parent, total = t->size[old_top];
+  const int anchor = arc.parent;
   const int before_all = t->previous[old_top], after_all = t->next[t->last[old_top]];
   replace_last(t, t->parent[old_top], t->last[old_top], before_all);
 
   // Each node on the way up follows its former child, with what stood before and after that child.
   int end = t->last[top], before = t->previous[top], after = t->next[end];
-  int size_below = 0;
   for (int node = top;;) {
-    const int parent = t->parent[node], size = t->size[node];
+    const int parent = t->parent[node];
     arc = swap_arc(t, node, arc);
-    t->size[node] = total - size_below;
-    size_below = size;
     if (node == old_top) {
       break;
     }
@@ -147,35 +169,70 @@ static void rehang(tree *t, int old_top, int top, parent_arc arc) {
   replace_last(t, anchor, anchor, end);
 }
 
-// Walks in from both ends, so that two loads are always in flight.
-static void shift_run(tree *t, int first, int last, int count, uint64_t shift) {
+// One of the two parts into which an arc cuts the tree.
+typedef struct {
+  const int *nodes;
+  int count;
+  bool below;
+} part;
+
+// Each part is a run of the ring. Both are listed inward from both ends, so that four loads are in
+// flight, until the smaller is complete. The part is empty if `probe` is first seen to lie below.
+static inline part smaller_part(const tree *t, int top, int probe) {
   const int *next = t->next, *previous = t->previous;
-  uint64_t *potential = t->potential;
-  for (; count >= 2; count -= 2) {
-    potential[first] += shift;
-    potential[last] += shift;
-    first = next[first];
-    last = previous[last];
+  int first[] = {top, next[t->last[top]]}, last[] = {t->last[top], previous[top]};
+  int *listed[] = {t->path[0], t->path[1]};
+  for (int count = 0;; count += 2) {
+    if (probe >= 0) {
+      probe = t->parent[probe];
+      if (probe == top) {
+        return (part){NULL, 0, true};
+      }
+    }
+    UNROLLED for (int side = 0; side < 2; side++) {
+      listed[side][count] = first[side];
+      listed[side][count + 1] = last[side];
+      const int second = next[first[side]];
+      if (first[side] == last[side] || second == last[side]) {
+        return (part){listed[side], count + 1 + (first[side] != last[side]), side == 0};
+      }
+      first[side] = second;
+      last[side] = previous[last[side]];
+    }
   }
-  if (count == 1) {
-    potential[first] += shift;
+}
+
+// Only differences matter, so lowering the part above is as good as raising the one below.
+static void raise_below(tree *t, part p, int64_t shift) {
+  uint64_t *potential = t->potential;
+  const uint64_t change = (uint64_t)(p.below ? shift : -shift);
+  for (int k = 0; k < p.count; k++) {
+    potential[p.nodes[k]] += change;
   }
 }
 
 int tree_pivot(tree *t, int tail, int head, double cost, int64_t reduced) {
-  const cycle c = find_cycle(t, tail, head);
-  const int top = c.above_tail ? tail : head, anchor = c.above_tail ? head : tail;
-  const int64_t flow_up = c.above_tail ? -c.flow : c.flow;
-  const int moved = t->size[c.leaving], others = t->root + 1 - moved;
-  update_path(t, top, c.apex, flow_up, c.leaving, -moved);
-  update_path(t, anchor, c.apex, -flow_up, -1, moved);
-  rehang(t, c.leaving, top, (parent_arc){anchor, c.above_tail, c.flow, cost});
-
-  const uint64_t shift = (uint64_t)(c.above_tail ? reduced : -reduced);
-  if (moved <= others) {
-    shift_run(t, top, t->last[top], moved, shift);
-  } else {
-    shift_run(t, t->next[t->last[top]], t->previous[top], others, -shift);
+  int work = 0;
+  // Between equal masses most pivots move nothing: the empty arc above the tail leaves, unless the
+  // head hangs under it too. The potentials tell, which spares the walk round a long cycle.
+  if (t->points_up[tail] && t->flow[tail] == 0) {
+    const uint64_t difference = t->potential[head] - t->potential[tail];
+    const part cut = smaller_part(t, tail, head);
+    raise_below(t, cut, reduced);
+    work = cut.count;
+    if (t->potential[head] - t->potential[tail] != difference) {
+      rehang(t, tail, tail, (parent_arc){head, true, 0, cost});
+      return work;
+    }
+    raise_below(t, cut, -reduced);
   }
-  return 4 * c.length + min_int(moved, others);
+  const cycle c = find_cycle(t, tail, head);
+  const blockage leaving = last_blocking_arc(t, c);
+  const bool above_tail = leaving.side == 0;
+  const int top = above_tail ? tail : head, anchor = above_tail ? head : tail;
+  send_round(t, c, leaving.flow);
+  rehang(t, leaving.node, top, (parent_arc){anchor, above_tail, leaving.flow, cost});
+  const part moved = smaller_part(t, top, -1);
+  raise_below(t, moved, above_tail ? reduced : -reduced);
+  return work + 2 * (c.length[0] + c.length[1]) + moved.count;
 }

@@ -13,9 +13,11 @@ typedef struct {
   int64_t *flow;
   double *cost;
   // The nodes form a ring in depth-first order; a subtree runs from its top node to `last`.
-  int *next, *previous, *last, *size;
+  int *next, *previous, *last;
   // Only differences matter, so these may wrap around.
   uint64_t *potential;
+  // The ways up from the two ends of a new arc, and each node's place on them if it has one.
+  int *path[2], *place;
 } tree;
 
 tree tree_alloc(host *h, int nodes);

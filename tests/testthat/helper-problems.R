@@ -32,6 +32,13 @@ with_machine <- function(code, level = NULL, threads = NULL) {
   code
 }
 
+# The arithmetic that the compiled code counts while `code` runs, which no other process can change.
+work_of <- function(code) {
+  before <- machine()$work
+  force(code)
+  machine()$work - before
+}
+
 # Three classes, and a target that is a stretched and shifted fresh sample.
 blobs <- function(n = 60, m = 45, seed = 1) {
   set.seed(seed)

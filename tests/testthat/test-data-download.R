@@ -26,6 +26,18 @@ test_that("a broken download leaves nothing behind", {
   expect_identical(list.files(tempdir()), before)
 })
 
+test_that("a download that only warns is judged by its checksum", {
+  url <- served_file("abc")
+  path <- withr::local_tempfile()
+  quiet_download <- download
+  warn_first <- function(url, path) {
+    warning("the 'wininet' method is deprecated")
+    quiet_download(url, path)
+  }
+  with_internal("download", warn_first, expect_silent(fetch_file(path, url, abc_sha256, NULL)))
+  expect_identical(readChar(path, 10), "abc")
+})
+
 test_that("a changed file is reported and not overwritten", {
   url <- served_file("abc")
   path <- withr::local_tempfile(lines = "mine")

@@ -97,6 +97,8 @@ test_that("stopping short warns once and says so", {
   )
   expect_length(warnings, 1)
   expect_false(plan$converged)
+  expect_identical(plan$gap, NA_real_)
+  expect_false(grepl("gap", warnings))
   expect_equal(plan$marginal_error, marginal_error(as.matrix(plan), uniform(50), uniform(60)))
 })
 

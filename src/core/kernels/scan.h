@@ -27,15 +27,48 @@ KERNEL double column_min(const double *cost, int n, const double *f) {
   return lane_min(least);
 }
 
-KERNEL int next_below(const double *cost, int from, int to, const double *f, double g, double bound,
-                      const double *row_bound) {
-  const vec column_bound = splat(bound);
+// A page ahead, since the processor's own prefetching stops at the end of each.
+#define PREFETCH_AHEAD 512
+
+INLINE int first_below(const column_search *s, int from, int to, bool has_discount) {
+  const vec column_bound = splat(s->bound);
   for (int i = from; i < to; i += WIDTH) {
-    const vec reduced = load_within(cost, i, to, INFINITY) - load(f + i) - g;
-    const unsigned below = lanes_below(reduced, vec_max(load(row_bound + i), column_bound));
+    __builtin_prefetch(s->cost + i + PREFETCH_AHEAD);
+    const vec reduced = load_within(s->cost, i, to, INFINITY) - load(s->f + i) - s->g;
+    const vec key = has_discount ? vec_max(reduced, reduced * load(s->discount + i)) : reduced;
+    const unsigned below = lanes_below(key, vec_max(load(s->row_bound + i), column_bound));
     if (below != 0) {
       return i + __builtin_ctz(below);
     }
   }
   return to;
+}
+
+KERNEL int next_below(const column_search *search, int from, int to) {
+  return search->discount == NULL ? first_below(search, from, to, false)
+                                  : first_below(search, from, to, true);
+}
+
+// The plane moves each query by `shift`, and the nearest point of the box to that is the cheapest.
+KERNEL box_reach reach(pair_function function, double factor, int dim, const box_axis *box,
+                       const box_queries *queries) {
+  vec closest = splat(INFINITY);
+  unsigned served = 0;
+  UNROLLED for (int lane = 0; lane < BLOCK; lane += WIDTH) {
+    vec distance = {0}, rise = {0};
+    for (int k = 0; k < dim; k++) {
+      const vec y = load(queries->strip + k * BLOCK + lane);
+      const vec x = vec_min(vec_max(y + box[k].shift, splat(box[k].low)), splat(box[k].high));
+      distance = add_term(function, distance, x - y, 0);
+      rise += box[k].shift * (x - box[k].low);
+    }
+    distance = function == PAIR_EUCLIDEAN ? vec_sqrt(distance) : distance;
+    const vec least = factor * (distance * (1 - BOX_ROUNDING) - 2 * rise) - box[dim].low;
+    const vec reduced = least - load(queries->g + lane);
+    closest = vec_min(reduced, closest);
+    served |=
+        (lanes_below(reduced, splat(INFINITY)) & ~lanes_below(load(queries->bound + lane), reduced))
+        << lane;
+  }
+  return (box_reach){lane_min(closest), served};
 }

@@ -12,6 +12,7 @@ const simd_kernels KERNELS = {
     .survey = survey,
     .column_min = column_min,
     .next_below = next_below,
+    .reach = reach,
     .softmax = softmax,
     .axpy = axpy,
     .blend = blend,

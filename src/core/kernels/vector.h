@@ -4,7 +4,6 @@
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
 #define KERNEL static TARGET
-#define UNROLLED _Pragma("GCC unroll 16")
 
 typedef double vec __attribute__((vector_size(WIDTH * sizeof(double))));
 typedef uint64_t bits __attribute__((vector_size(WIDTH * sizeof(double))));
