@@ -16,7 +16,9 @@ reference:
       - plot.ot_adapt
       - tidy.ot_adapt
   - title: Solve
-    contents: [ot_cost, ot_solve, ot_plan, plot.ot_plan, ot_distance, penalties, ot_map, ot_control]
+    contents: [ot_cost, ot_solve, ot_plan, plot.ot_plan, penalties, ot_map, ot_control]
+  - title: Compare and average
+    contents: [ot_distance, ot_barycentre, predict.ot_plan]
   - title: Images, data and threads
     contents: [ot_blend, ot_moons, ot_dataset, ot_threads]
 

@@ -119,12 +119,17 @@ align_columns <- function(y, names, count, arg, call) {
 
 check_point_pair <- function(x, y, call) {
   x <- check_points(x, "x", call)
+  list(x = x, y = check_points_like(y, x, "y", call))
+}
+
+# Points with the columns of the matrix `x`.
+check_points_like <- function(y, x, arg, call) {
   has_extras <- is.data.frame(y) && ncol(y) > ncol(x) && has_names(colnames(x))
   if (has_extras && all(colnames(x) %in% names(y))) {
-    y <- as.data.frame(y)[match_columns(colnames(x), names(y), "y", call)]
+    y <- as.data.frame(y)[match_columns(colnames(x), names(y), arg, call)]
   }
-  y <- as_numeric_matrix(as_row_if_vector(y, ncol(x)), "y", call)
-  list(x = x, y = check_finite(align_columns(y, colnames(x), ncol(x), "y", call), "y", call))
+  y <- as_numeric_matrix(as_row_if_vector(y, ncol(x)), arg, call)
+  check_finite(align_columns(y, colnames(x), ncol(x), arg, call), arg, call)
 }
 
 # `x[1, ]` drops to a vector, which is one row unless the data have a single column.

@@ -94,9 +94,13 @@ few_columns <- 12L
 most_stored_bytes <- 2e9
 
 # Solvers read a cost many times. Storing it pays when entries are dear and the matrix is modest.
+pays_to_store <- function(size, columns, call) {
+  columns > few_columns &&
+    matrix_bytes(size[1L], size[2L]) <= min(most_stored_bytes, memory_budget(call) / 2)
+}
+
 cheapest_form <- function(cost, call) {
-  stored <- inherits(cost, "ot_lazy_cost") && ncol(cost$x) > few_columns &&
-    matrix_bytes(nrow(cost), ncol(cost)) <= min(most_stored_bytes, memory_budget(call) / 2)
+  stored <- inherits(cost, "ot_lazy_cost") && pays_to_store(dim(cost), ncol(cost$x), call)
   if (stored) cost_matrix(cost, call) else cost
 }
 

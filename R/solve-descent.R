@@ -44,7 +44,7 @@ descent_start <- function(problem, init, control, call) {
     return(NULL)
   }
   same <- c("a", "b", "marginal_penalty")
-  feasible <- identical(unclass(init)[same], problem[same]) &&
+  feasible <- identical(unclass(init)[same], problem[same]) && !is_partial(init) &&
     init$marginal_error <= control$tol_marginal &&
     inherits(init, "ot_sparse_plan") == (problem$entropy == 0)
   list(values = if (feasible) plan_matrix(init, call), f = init$potentials$source)

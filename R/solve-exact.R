@@ -15,4 +15,6 @@ solve_exact <- function(problem, init, control, call) {
 # Exact transport on a line takes only a sort.
 is_on_line <- function(cost) inherits(cost, "ot_lazy_cost") && ncol(cost$x) == 1L
 
-needs_only_sorting <- function(problem) problem$entropy == 0 && is_on_line(problem$cost)
+needs_only_sorting <- function(problem) {
+  problem$entropy == 0 && problem$mass == 1 && is_on_line(problem$cost)
+}

@@ -45,11 +45,18 @@ new_plan <- function(found, problem, form, ...) {
     b = problem$b,
     entropy = problem$entropy,
     marginal_penalty = problem$marginal_penalty,
+    mass = problem$mass,
     names = dimnames(problem$cost),
     numbers = NULL,
     ...
   ))
   `class<-`(plan, plan_class(form))
+}
+
+# For predict(). A cosine cost holds only the directions of its points.
+with_points <- function(plan, cost) {
+  if (inherits(cost, "ot_lazy_cost") && cost$metric != "cosine") plan$points <- cost
+  plan
 }
 
 plan_class <- function(form) c(paste0("ot_", form, "_plan"), "ot_plan")
@@ -116,6 +123,7 @@ print.ot_plan <- function(x, ...) {
   x <- upgrade(x)
   kind <- if (x$entropy == 0) "no entropy" else paste("entropy", format(x$entropy, digits = 3L))
   print_fields(sprintf("<ot_plan> %d x %d, %s", nrow(x), ncol(x), kind), c(
+    "Mass moved" = if (is_partial(x)) format(x[["mass"]], digits = 6L),
     "Transport cost" = format(x$transport_cost, digits = 6L),
     "Marginal error" = format(x$marginal_error, digits = 2L),
     report_fields(x)

@@ -27,6 +27,17 @@
 #' at most 270 MB for an entropic plan. A problem may have up to 1e12 pairs; [ot_threads()]
 #' describes the memory budget.
 #'
+#' @section Partial transport:
+#' With `mass` below 1, only that much moves, and the dearest points stay behind. The objective is
+#' \eqn{\langle P, C \rangle + \mathrm{entropy} \, KL(P \mid a b^T)}{<P, C> + entropy KL(P | a b')},
+#' subject to \eqn{P 1 \le a}{P 1 <= a}, \eqn{P^T 1 \le b}{P' 1 <= b} and
+#' \eqn{\sum P = \mathrm{mass}}{sum(P) = mass}, where `a` and `b` each sum to 1. It takes no
+#' `penalty` or `marginal_penalty`. The potentials are those described in [ot_plan], and a point
+#' that keeps some of its weight has the largest of its side. So for an exact plan the dual value,
+#' \eqn{\langle a, f \rangle + \langle b, g \rangle - (1 - \mathrm{mass}) (\max f + \max g)}{
+#' <a, f> + <b, g> - (1 - mass) (max f + max g)}, equals the objective, which proves it optimal. The
+#' maxima are over points of positive weight.
+#'
 #' @param cost A numeric matrix, or a lazy cost from [ot_cost()]. `Inf` forbids a pair.
 #' @param a,b Non-negative numeric weights for the rows and the columns of `cost`, uniform by
 #'   default. With hard marginals each is normalised to sum to 1, so counts will do; if
@@ -39,6 +50,7 @@
 #' @param init An earlier `ot_plan` of the same size to start from, or `NULL`. It changes the time
 #'   taken, not the optimum.
 #' @param control Stopping rules, from [ot_control()].
+#' @param mass A number above 0 and at most 1: the share of the mass that moves.
 #' @return An `ot_plan`; see [ot_plan] for its contents. A solver that stops short warns, and sets
 #'   `$converged` to `FALSE`.
 #' @examples
@@ -51,9 +63,12 @@
 #' min(cost - outer(exact$potentials$source, exact$potentials$target, "+"))
 #'
 #' as.matrix(ot_solve(cost, b = c(3, 1), entropy = 1))
+#'
+#' # Partial transport leaves the outlier where it is.
+#' as.data.frame(ot_solve(ot_cost(c(0, 1, 50), c(0.5, 2, 3)), mass = 2 / 3))
 #' @export
 ot_solve <- function(cost, a = NULL, b = NULL, entropy = 0, penalty = NULL, marginal_penalty = Inf,
-                     init = NULL, control = ot_control()) {
+                     init = NULL, control = ot_control(), mass = 1) {
   call <- environment()
   if (!inherits(cost, "ot_lazy_cost")) cost <- check_cost_matrix(cost, call)
   problem <- new_problem(
@@ -62,10 +77,12 @@ ot_solve <- function(cost, a = NULL, b = NULL, entropy = 0, penalty = NULL, marg
     b = check_weights(b, ncol(cost), "b", call),
     entropy = check_number(entropy, "entropy", call, min = 0),
     penalty = check_penalty(penalty, dim(cost), call),
-    marginal_penalty = check_marginal_penalty(marginal_penalty, "marginal_penalty", call)
+    marginal_penalty = check_marginal_penalty(marginal_penalty, "marginal_penalty", call),
+    mass = check_number(mass, "mass", call, above = 0, max = 1)
   )
+  check_partial(problem, call)
   control <- check_made_by(control, "ot_control", "ot_control", "control", call)
-  solve_problem(problem, check_init(init, dim(cost), call), control, call)
+  with_points(solve_problem(problem, check_init(init, dim(cost), call), control, call), cost)
 }
 
 check_cost_matrix <- function(cost, call) {
@@ -97,7 +114,8 @@ check_init <- function(init, size, call) {
   init
 }
 
-new_problem <- function(cost, a, b, entropy = 0, penalty = NULL, marginal_penalty = Inf) {
+new_problem <- function(cost, a, b, entropy = 0, penalty = NULL, marginal_penalty = Inf,
+                        mass = 1) {
   marginal_penalty <- rep_len(as.double(marginal_penalty), 2L)
   if (all(marginal_penalty == Inf)) {
     a <- normalise(a)
@@ -105,7 +123,7 @@ new_problem <- function(cost, a, b, entropy = 0, penalty = NULL, marginal_penalt
   }
   list(
     cost = cost, a = a, b = b, entropy = entropy, penalty = penalty,
-    marginal_penalty = marginal_penalty
+    marginal_penalty = marginal_penalty, mass = mass
   )
 }
 

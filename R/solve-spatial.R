@@ -4,10 +4,14 @@
 # Smaller problems are solved before sorting has paid for itself.
 least_spatial_pairs <- 1e6
 
+is_spatial_size <- function(size, columns) {
+  columns <= few_columns && prod(size) > least_spatial_pairs
+}
+
 is_spatial <- function(problem) {
   cost <- problem$cost
-  is_lazy(cost) && ncol(base_cost(cost)$x) <= few_columns &&
-    prod(dim(cost)) > least_spatial_pairs && !needs_only_sorting(problem)
+  is_lazy(cost) && is_spatial_size(dim(cost), ncol(base_cost(cost)$x)) &&
+    !needs_only_sorting(problem)
 }
 
 spatial_order <- function(points) .Call(ffi_spatial_order, list(x = points), NULL)

@@ -2,29 +2,70 @@
 % Please edit documentation in R/solve-distance.R
 \name{ot_distance}
 \alias{ot_distance}
-\title{The Wasserstein distance between two samples}
+\title{Distances between samples}
 \usage{
-ot_distance(x, y, p = 2, a = NULL, b = NULL)
+ot_distance(x, y = NULL, p = 2, a = NULL, b = NULL, entropy = 0, slices = NULL)
 }
 \arguments{
 \item{x, y}{Numeric matrices or data frames with a row for each point, or numeric vectors of
-points on a line. Columns are matched by name if both have names.}
+points on a line. Columns are matched by name if both have names. Or \code{x} is a list of two or
+more such clouds, and \code{y} is left out.}
 
-\item{p}{A number of at least 1. Values other than 1 and 2 need the whole cost matrix in memory,
-unless the points lie on a line, where any \code{p} takes only a sort.}
+\item{p}{A number of at least 1; with \code{entropy}, 1 or 2. For the exact distance, other values
+than those need the whole cost matrix in memory, and solve one pair at a time, unless the
+points lie on a line.}
 
 \item{a, b}{Non-negative numeric weights for the rows of \code{x} and \code{y}, uniform by default. Each is
-normalised to sum to 1.}
+normalised to sum to 1. For a list of clouds, \code{a} is a list of their weights, in the same
+order.}
+
+\item{entropy}{A number of at least 0, in the units of the data to the power \code{p}.}
+
+\item{slices}{\code{NULL}, or a whole number of directions.}
 }
 \value{
-A number, in the units of the data.
+A number, in the units of the data. For a list, a \code{\link[stats:dist]{stats::dist()}} object labelled with
+its names, which \code{\link[stats:hclust]{stats::hclust()}} and \code{\link[stats:cmdscale]{stats::cmdscale()}} accept.
 }
 \description{
-The exact \code{p}-Wasserstein distance: the least value of
-\eqn{(\sum_{ij} P_{ij} \|x_i - y_j\|^p)^{1/p}}{(sum P_ij |x_i - y_j|^p)^(1/p)} over plans \eqn{P}
-with row sums \code{a} and column sums \code{b}, under the Euclidean norm.
+The distance between two clouds of points, or between all pairs of a list of them. By default it
+is the exact \code{p}-Wasserstein distance
+\deqn{W_p = \left(\min_P \sum_{ij} P_{ij} \|x_i - y_j\|^p\right)^{1/p},}{
+  W_p = (min sum P_ij |x_i - y_j|^p)^(1/p),}
+over plans \eqn{P} with row sums \code{a} and column sums \code{b}, under the Euclidean norm. Columns count
+in the units that they come in, so scale them first if those differ.
+}
+\details{
+With \code{entropy > 0} it is the \code{p}-th root of the Sinkhorn divergence
+\deqn{OT(x, y) - OT(x, x) / 2 - OT(y, y) / 2,}
+where \eqn{OT} is the least value of
+\eqn{\sum_{ij} P_{ij} \|x_i - y_j\|^p + \mathrm{entropy} \, KL(P \mid a b^T)}{
+sum P_ij |x_i - y_j|^p + entropy KL(P | a b')}, the objective of \code{\link[=ot_solve]{ot_solve()}}. It is 0 between
+equal clouds, and tends to \eqn{W_p} as the entropy falls. In many dimensions, two samples of one
+distribution are far apart in \eqn{W_p}, and closer in the divergence. It need not obey the
+triangle inequality.
+
+With \code{slices} it is the sliced distance
+\deqn{\left(\frac{1}{L} \sum_l W_p(x \theta_l, y \theta_l)^p\right)^{1/p},}{
+  (mean of W_p(x theta_l, y theta_l)^p)^(1/p),}
+for \eqn{L} random unit vectors \eqn{\theta_l}{theta_l}. Each is uniform on the sphere, and they
+are drawn in orthogonal groups, which lowers the variance. They follow \code{\link[=set.seed]{set.seed()}}, and all
+pairs of a list share them. Its time grows only in proportion to the rows. It is smaller than
+\eqn{W_p}: for \code{p = 2}, a shift by \eqn{v} in \eqn{d} columns is at
+\eqn{\|v\| / \sqrt{d}}{|v| / sqrt(d)}.
+
+The pairs of a list are solved side by side, on \code{\link[=ot_threads]{ot_threads()}} threads.
 }
 \examples{
 ot_distance(c(0, 1), c(3, 4))
-ot_distance(iris[1:50, 1:4], iris[51:100, 1:4], p = 1)
+species <- split(iris[1:4], iris$Species)
+ot_distance(species$setosa, species$virginica, p = 1)
+ot_distance(species$setosa, species$virginica, entropy = 0.1)
+
+ot_distance(species)
+set.seed(1)
+plot(hclust(ot_distance(species, slices = 100)))
+}
+\seealso{
+\code{\link[=ot_barycentre]{ot_barycentre()}} to average clouds.
 }

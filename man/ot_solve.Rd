@@ -12,7 +12,8 @@ ot_solve(
   penalty = NULL,
   marginal_penalty = Inf,
   init = NULL,
-  control = ot_control()
+  control = ot_control(),
+  mass = 1
 )
 }
 \arguments{
@@ -34,6 +35,8 @@ marginal hard. A finite value relaxes it, so that dear mass can stay behind, and
 taken, not the optimum.}
 
 \item{control}{Stopping rules, from \code{\link[=ot_control]{ot_control()}}.}
+
+\item{mass}{A number above 0 and at most 1: the share of the mass that moves.}
 }
 \value{
 An \code{ot_plan}; see \link{ot_plan} for its contents. A solver that stops short warns, and sets
@@ -68,6 +71,19 @@ Under a lazy cost, both solvers need memory in proportion to the number of rows 
 at most 270 MB for an entropic plan. A problem may have up to 1e12 pairs; \code{\link[=ot_threads]{ot_threads()}}
 describes the memory budget.
 }
+\section{Partial transport}{
+
+With \code{mass} below 1, only that much moves, and the dearest points stay behind. The objective is
+\eqn{\langle P, C \rangle + \mathrm{entropy} \, KL(P \mid a b^T)}{<P, C> + entropy KL(P | a b')},
+subject to \eqn{P 1 \le a}{P 1 <= a}, \eqn{P^T 1 \le b}{P' 1 <= b} and
+\eqn{\sum P = \mathrm{mass}}{sum(P) = mass}, where \code{a} and \code{b} each sum to 1. It takes no
+\code{penalty} or \code{marginal_penalty}. The potentials are those described in \link{ot_plan}, and a point
+that keeps some of its weight has the largest of its side. So for an exact plan the dual value,
+\eqn{\langle a, f \rangle + \langle b, g \rangle - (1 - \mathrm{mass}) (\max f + \max g)}{
+<a, f> + <b, g> - (1 - mass) (max f + max g)}, equals the objective, which proves it optimal. The
+maxima are over points of positive weight.
+}
+
 \examples{
 cost <- ot_cost(c(0, 1, 2), c(0.5, 3))
 exact <- ot_solve(cost)
@@ -78,4 +94,7 @@ as.data.frame(exact)
 min(cost - outer(exact$potentials$source, exact$potentials$target, "+"))
 
 as.matrix(ot_solve(cost, b = c(3, 1), entropy = 1))
+
+# Partial transport leaves the outlier where it is.
+as.data.frame(ot_solve(ot_cost(c(0, 1, 50), c(0.5, 2, 3)), mass = 2 / 3))
 }

@@ -3,6 +3,8 @@
 import sys
 import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -84,6 +86,56 @@ def distance(x, y):
     if x.shape[1] == 1:
         return {"value": ot.emd2_1d(x, y) ** 0.5}
     return {"value": exact_from_points(x, y)["cost"] ** 0.5}
+
+
+def entropic_optimum(x, y, entropy):
+    """The dual value, which is right long before the marginals are."""
+    cost = ot.dist(x, y)
+    a, b = uniform(cost)
+    log = ot.sinkhorn(a, b, cost, entropy, stopThr=1e-6, numItermax=20000, log=True)[1]
+    return entropy * (a @ np.log(log["u"] / a) + b @ np.log(log["v"] / b))
+
+
+def divergence(x, y, entropy):
+    """POT's empirical_sinkhorn_divergence() makes these solves, but drops their entropy terms."""
+    itself = entropic_optimum(x, x, entropy) + entropic_optimum(y, y, entropy)
+    return {"value": (entropic_optimum(x, y, entropy) - itself / 2) ** 0.5}
+
+
+def sliced(x, y, directions):
+    return {"value": ot.sliced_wasserstein_distance(x, y, projections=directions)}
+
+
+def partial(cost, mass):
+    return {"plan": ot.partial.partial_wasserstein(*uniform(cost), cost, mass, numItermax=2**62)}
+
+
+def entropic_partial(cost, mass, entropy):
+    solve = ot.partial.entropic_partial_wasserstein
+    return {"plan": solve(*uniform(cost), cost, entropy, mass, stopThr=1e-9, numItermax=20000)}
+
+
+def barycentre(x, count, init):
+    clouds = np.split(x, int(count))
+    weights = [ot.unif(len(cloud)) for cloud in clouds]
+    return {"value": ot.lp.free_support_barycenter(clouds, weights, init)}
+
+
+def all_pairs(x, count, entropy=0, directions=None):
+    """On two threads, since POT's solvers release Python's lock."""
+    clouds = np.split(x, int(count))
+
+    def between(pair):
+        first, second = (clouds[k] for k in pair)
+        if directions is not None:
+            return sliced(first, second, directions)["value"]
+        if entropy == 0:
+            return distance(first, second)["value"]
+        return (entropic_optimum(first, second, entropy) - sum(own[k] for k in pair) / 2) ** 0.5
+
+    with ThreadPoolExecutor(2) as pool:
+        own = list(pool.map(lambda x: entropic_optimum(x, x, entropy), clouds if entropy else []))
+        return {"value": list(pool.map(between, combinations(range(len(clouds)), 2)))}
 
 
 def nearest_neighbour(x, labels):

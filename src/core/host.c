@@ -17,7 +17,7 @@ struct scratch_block {
   scratch_block *previous;
 };
 
-host_ledger host_totals;
+__thread host_ledger host_totals;
 
 void prefer_huge_pages(void *start, size_t bytes) {
 #ifdef MADV_HUGEPAGE

@@ -13,6 +13,9 @@ typedef struct scratch_block scratch_block;
 typedef struct host {
   void (*poll)(struct host *self);
   void (*fail)(struct host *self, const char *message); // Never returns
+  // Polls, but returns false in place of a jump, which resume_jump() must then complete.
+  bool (*try_poll)(struct host *self);
+  void (*resume_jump)(struct host *self);
   double progress;  // Between 0 and 1; written by the outermost solver
   int depth;        // Solvers running inside another one, which leave `progress` alone
   bool single_pass; // The whole job is one parallel loop, whose progress is therefore the job's
@@ -35,7 +38,8 @@ typedef struct {
   double work;     // All that host_work() has counted
 } host_ledger;
 
-extern host_ledger host_totals;
+// Each thread keeps its own.
+extern __thread host_ledger host_totals;
 
 // Faulting in small pages costs more than the pass that fills them.
 void prefer_huge_pages(void *start, size_t bytes);

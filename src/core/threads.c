@@ -31,8 +31,14 @@ void threads_stop(void) {
   }
 }
 
+static __thread bool is_confined;
+
+void threads_confine(bool confined) {
+  is_confined = confined;
+}
+
 int threads_get(void) {
-  return thread_limit > 1 && !is_forked() ? thread_limit : 1;
+  return thread_limit > 1 && !is_confined && !is_forked() ? thread_limit : 1;
 }
 
 void threads_set(int count) {

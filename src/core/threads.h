@@ -8,6 +8,8 @@ void threads_init(void);
 void threads_stop(void);
 int threads_get(void);
 void threads_set(int count);
+// While a thread is confined, the loops that it starts run on it alone.
+void threads_confine(bool confined);
 
 // Work is dealt to slices: each takes a run of items, in order. What a slice accumulates is
 // therefore the same on any number of threads, and a thread meets the same data in every loop.

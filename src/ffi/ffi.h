@@ -20,6 +20,10 @@
   X(solve_entropic)                                                                                \
   X(solve_penalised)                                                                               \
   X(solve_map)                                                                                     \
+  X(pair_optima)                                                                                   \
+  X(directions)                                                                                    \
+  X(sliced)                                                                                        \
+  X(barycentre)                                                                                    \
   X(multiply)                                                                                      \
   X(penalty_at)                                                                                    \
   X(entropic_matrix)                                                                               \

@@ -4,7 +4,7 @@
 
 #include "../solve/entropic-plan.h"
 #include "../solve/exact.h"
-#include "../solve/sinkhorn.h"
+#include "../solve/partial.h"
 
 enum { TRACE_ROWS = 2000 };
 
@@ -60,7 +60,13 @@ SEXP ffi_solve_exact(host *h, SEXP args) {
     unpack_support(init, &plan.support);
   }
   solve_report report = {.trace = trace_new(h, TRACE_ROWS)};
-  exact_solve(h, &p, (int64_t)number_field(args, "max_iter"), init != R_NilValue, &plan, &report);
+  const int64_t max_pivots = (int64_t)number_field(args, "max_iter");
+  const double mass = number_field(args, "mass");
+  if (mass < 1) {
+    partial_exact_solve(h, &p, mass, max_pivots, init != R_NilValue, &plan, &report);
+  } else {
+    exact_solve(h, &p, max_pivots, init != R_NilValue, &plan, &report);
+  }
 
   SEXP result = PROTECT(new_result());
   put_report(result, &report);
@@ -93,7 +99,12 @@ SEXP ffi_solve_entropic(host *h, SEXP args) {
   const sinkhorn_limits limits = {number_field(args, "tol_marginal"),
                                   (int64_t)number_field(args, "max_iter")};
   solve_report report = {.trace = trace_new(h, TRACE_ROWS)};
-  sinkhorn_solve(h, &k, limits, numbers_field(init, "f"), &report);
+  const double mass = number_field(args, "mass");
+  if (mass < 1) {
+    partial_sinkhorn_solve(h, &k, mass, limits, numbers_field(init, "f"), &report);
+  } else {
+    sinkhorn_solve(h, &k, limits, numbers_field(init, "f"), &report);
+  }
 
   SEXP result = PROTECT(new_result());
   put_report(result, &report);

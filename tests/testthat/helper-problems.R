@@ -90,3 +90,13 @@ with_internal <- function(name, replacement, code) {
 saved_bytes <- function(x) length(serialize(x, NULL))
 
 holds_text <- function(x, text) length(grepRaw(text, serialize(x, NULL), fixed = TRUE)) > 0
+
+# A limit fires once, and may chance to fall inside another package's try(). So it gets two tries.
+stopped_after <- function(seconds, call, env = parent.frame()) {
+  on.exit(setTimeLimit())
+  for (limit in c(1, 1.5) * seconds) {
+    give_up <- Sys.time() + 3 * limit
+    setTimeLimit(elapsed = limit)
+    while (Sys.time() < give_up) suppressWarnings(eval(call, env))
+  }
+}

@@ -21,15 +21,6 @@ test_that("every long call stops at a time limit, whenever that falls", {
     ot_blend(picture, 1 - picture, picture[, , 1] > 0.01, method = "kernel_map"),
     nearest(x, x)
   )
-  # A limit fires once, and may chance to fall inside another package's try(). So it gets two tries.
-  stopped_after <- function(seconds, call) {
-    on.exit(setTimeLimit())
-    for (limit in c(1, 1.5) * seconds) {
-      give_up <- Sys.time() + 3 * limit
-      setTimeLimit(elapsed = limit)
-      while (Sys.time() < give_up) suppressWarnings(eval(call))
-    }
-  }
   for (call in calls) {
     for (seconds in c(0.02, 0.1, 0.3)) {
       expect_error(stopped_after(seconds, call), "time limit", label = deparse(call)[1])
