@@ -41,7 +41,8 @@
 #' marginals, with the `marginal_penalty` of [ot_solve()].
 #'
 #' @section Options:
-#' An option that would have no effect under the chosen method is an error.
+#' An option that would have no effect under the chosen method is an error. Only `"none"` ignores
+#' those for a cost or a solver, so that it can be run in the same call as the other methods.
 #' \describe{
 #'   \item{`scale`}{Column scaling, stored in the fit. `"pooled"` uses one mean and standard
 #'     deviation for both domains, counted equally. `"domain"` standardises each by its own, which

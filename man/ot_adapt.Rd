@@ -71,7 +71,8 @@ marginals, with the \code{marginal_penalty} of \code{\link[=ot_solve]{ot_solve()
 
 \section{Options}{
 
-An option that would have no effect under the chosen method is an error.
+An option that would have no effect under the chosen method is an error. Only \code{"none"} ignores
+those for a cost or a solver, so that it can be run in the same call as the other methods.
 \describe{
 \item{\code{scale}}{Column scaling, stored in the fit. \code{"pooled"} uses one mean and standard
 deviation for both domains, counted equally. \code{"domain"} standardises each by its own, which

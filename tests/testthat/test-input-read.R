@@ -101,7 +101,7 @@ test_that("a saved fit holds nothing of its caller's but what it uses", {
 
 test_that("an option acts, or is refused", {
   adapt <- function(...) ot_adapt(kind ~ ., d$source, d$target, ...)
-  for (method in c("auto", "discriminant", "gaussian", "none")) {
+  for (method in c("auto", "discriminant", "gaussian")) {
     expect_input_error(adapt(method, control = ot_control()), "`control` has no effect")
     expect_input_error(adapt(method, cost_scale = "max"), "`cost_scale` has no effect")
   }
