@@ -39,6 +39,10 @@
   X(row_keys)                                                                                      \
   X(sparse_crossprod)                                                                              \
   X(sparse_means)                                                                                  \
+  X(survey_columns)                                                                                \
+  X(log_gaps)                                                                                      \
+  X(row_extremes)                                                                                  \
+  X(restore_support)                                                                               \
   X(gradients)                                                                                     \
   X(blend)                                                                                         \
   X(machine)
