@@ -67,8 +67,8 @@ solving_arguments <- function(clouds, size, entropic, call) {
     clouds <- lapply(clouds, function(cloud) cloud_rows(cloud, spatial_order(cloud$x)))
   }
   capacity <- if (entropic) kernel_capacity(shape, call) else 0
-  # An entropic solve reads its cost only a few times, and keeps a copy of the plan instead.
-  stored <- !entropic && pays_to_store(size, columns, call)
+  # An entropic solve reads its cost only a few times, so only dear entries are worth storing.
+  stored <- pays_to_store(size, columns, call) && (!entropic || has_dear_entries(clouds[[1L]]$x))
   bytes <- stored * matrix_bytes(size[1L], size[2L]) + 4.5 * min(capacity, prod(size)) +
     1200 * sum(size)
   list(

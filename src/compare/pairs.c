@@ -10,12 +10,47 @@
 // A solve reads its cost about this often, and spends about this much on each point besides.
 static const double PASSES = 10, WORK_PER_POINT = 1000;
 
+// The columns of a cost that one item of work writes.
+enum { BAND = 4 * BLOCK };
+
+typedef struct {
+  const cost_geometry *points;
+  double *values;
+} symmetric_job;
+
+static void write_band(void *context, int item, int thread) {
+  (void)thread;
+  const symmetric_job *job = context;
+  const int n = job->points->x.count, first = item * BAND, end = min_int(first + BAND, n);
+  simd->tile(&(tile_job){.x = &job->points->x,
+                         .y = &job->points->x,
+                         .function = job->points->function,
+                         .factor = job->points->factor,
+                         .count_x = end,
+                         .first_y = first,
+                         .count_y = end - first,
+                         .out = job->values + (size_t)first * n,
+                         .stride = (size_t)n});
+  for (size_t i = 0; i < (size_t)first; i++) {
+    for (size_t j = (size_t)first; j < (size_t)end; j++) {
+      job->values[j + i * n] = job->values[i + j * n];
+    }
+  }
+}
+
 problem cloud_problem(host *h, cloud x, cloud y, pair_function function, double entropy,
                       solve_room room) {
-  const cost *c = cost_between(h, points_pack(h, x.points), points_pack(h, y.points), function, 1);
+  const bool symmetric = x.points.values == y.points.values;
+  const packed_points rows = points_pack(h, x.points);
+  const cost *c = cost_between(h, rows, symmetric ? rows : points_pack(h, y.points), function, 1);
   if (room.store_costs) {
     double *values = NEW(h, double, (size_t)c->n * c->m);
-    cost_write(h, c, values);
+    if (symmetric) {
+      parallel_each(h, divide_up(c->n, BAND), c->work * BAND * c->n / 2, write_band,
+                    &(symmetric_job){geometry_of(c), values});
+    } else {
+      cost_write(h, c, values);
+    }
     c = cost_dense(h, values, c->n, c->m);
   }
   return (problem){c, x.weights, y.weights, entropy, {INFINITY, INFINITY}};

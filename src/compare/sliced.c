@@ -51,6 +51,12 @@ static quantiles along(const slicer *s, int which, int direction) {
 static void sort_projection(void *context, int item, int thread) {
   const slicer *s = context;
   const quantiles q = along(s, item / s->width, item % s->width);
+  if (q.levels == NULL && s->width > BLOCK / 2 && sorts_together(q.count)) {
+    if (item % s->width == 0) {
+      sort_lists(s->spaces[thread], q.values, q.count, s->width);
+    }
+    return;
+  }
   int *order = q.levels == NULL ? NULL : s->orders + (size_t)thread * s->list.largest;
   sort_values(s->spaces[thread], q.values, order, q.count);
   const double *weights = s->list.clouds[item / s->width].weights;

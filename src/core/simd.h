@@ -133,6 +133,12 @@ typedef struct {
   int (*next_below)(const column_search *search, int from, int to);
   box_reach (*reach)(pair_function function, double factor, int dim, const box_axis *box,
                      const box_queries *queries);
+  // Lowers distance[i] to cost[i] - f[i] + offset, and then sets from[i] to `label`. Returns the
+  // first place of the least distance, or -1 if none is below infinity.
+  int (*relax)(const double *cost, int n, const double *f, double offset, double label,
+               double *distance, double *from);
+  // Sorts BLOCK lists at once. Value i of list k is values[i * BLOCK + k], and `n` is padded.
+  void (*sort_lanes)(int n, double *values);
 
   softmax_sums (*softmax)(const double *cost, int n, const double *f, double g, double entropy,
                           const double *shift, double *weights);

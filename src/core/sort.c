@@ -5,16 +5,22 @@
 #include <math.h>
 #include <string.h>
 
+#include "simd.h"
+
 // Most buckets should hold at most one value, but their counts should stay in the cache. Beyond
 // that size, a first deal to few buckets makes runs that fit in it.
 enum { BUCKETS_PER_VALUE = 3, MOST_IN_CACHE = 1 << 15, FEW_BUCKETS = 1 << 10, CROWD = 16 };
+
+// Up to this length a sorting network is quicker, on vectors wider than the baseline's.
+enum { MOST_TOGETHER = 2048 };
 
 static int bucket_count(int count) {
   return count > MOST_IN_CACHE ? FEW_BUCKETS : BUCKETS_PER_VALUE * count;
 }
 
 sort_space sort_space_new(host *h, int capacity) {
-  return (sort_space){NEW(h, double, capacity), NEW(h, int, capacity),
+  const int together = BLOCK * padded(min_int(capacity, MOST_TOGETHER));
+  return (sort_space){NEW(h, double, max_int(capacity, together)), NEW(h, int, capacity),
                       NEW(h, int, BUCKETS_PER_VALUE *min_int(capacity, MOST_IN_CACHE) + 1),
                       NEW(h, int, 2 * (capacity / CROWD + 1))};
 }
@@ -109,4 +115,31 @@ void sort_values(sort_space space, double *values, int *order, int count) {
     swap_neighbours(values, count);
   }
   insert_each(values, order, count);
+}
+
+bool sorts_together(int count) {
+  return count <= MOST_TOGETHER && simd != simd_level(0);
+}
+
+void sort_lists(sort_space space, double *values, int count, int lists) {
+  // Spare lanes sort the last list again, and write it again.
+  double *list[BLOCK];
+  for (int k = 0; k < BLOCK; k++) {
+    list[k] = values + (size_t)min_int(k, lists - 1) * count;
+  }
+  double *lanes = space.values;
+  for (int i = 0; i < count; i++) {
+    _Pragma("GCC unroll 8") for (int k = 0; k < BLOCK; k++) {
+      *lanes++ = list[k][i];
+    }
+  }
+  for (int place = count * BLOCK; place < padded(count) * BLOCK; place++) {
+    space.values[place] = INFINITY;
+  }
+  simd->sort_lanes(padded(count), space.values);
+  for (int i = 0; i < count; i++) {
+    _Pragma("GCC unroll 8") for (int k = 0; k < BLOCK; k++) {
+      list[k][i] = space.values[i * BLOCK + k];
+    }
+  }
 }

@@ -11,6 +11,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "assignment.h"
 #include "coarsen.h"
 #include "potentials.h"
 #include "rounds.h"
@@ -145,7 +146,8 @@ void exact_solve(host *h, const problem *p, int64_t max_pivots, bool warm, exact
                  solve_report *report) {
   const scratch_block *mark = h->scratch;
   const masses mass = whole_masses(h, p);
-  if (!solve_by_sorting(h, p->cost, mass, plan, report)) {
+  if (!solve_by_sorting(h, p->cost, mass, plan, report) &&
+      !solve_as_assignment(h, p->cost, mass, max_pivots, warm, plan, report)) {
     solve_by_simplex(h, solver_new(h, p->cost, mass, max_pivots), warm, plan, report);
   }
   scratch_release(h, mark);

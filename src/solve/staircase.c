@@ -4,14 +4,12 @@
 #include "staircase.h"
 
 #include <R_ext/Utils.h>
-#include <float.h>
 #include <math.h>
-#include <string.h>
+
+#include "proof.h"
 
 // A cost without such an order almost never shows one on a sample of this size.
 enum { SAMPLE_SIDE = 8 };
-// Sums of costs that differ by less than this share are equal but for rounding.
-static const double ROUNDING = 1e-12;
 
 typedef struct {
   int *rows, *columns;
@@ -71,7 +69,7 @@ static bool sample_has_order(host *h, const cost *c) {
     const double *right = values + (size_t)order.columns[j + 1] * SAMPLE_SIDE;
     for (const int *row = order.rows; row + 1 < order.rows + SAMPLE_SIDE; row++) {
       const double straight = left[row[0]] + right[row[1]], crossed = left[row[1]] + right[row[0]];
-      ordered &= straight <= crossed + ROUNDING * fabs(crossed);
+      ordered &= straight <= crossed + COST_ROUNDING * fabs(crossed);
     }
   }
   return ordered;
@@ -105,40 +103,6 @@ static exact_plan descend_stairs(host *h, const cost *c, masses mass, ordering o
   return stairs;
 }
 
-typedef struct {
-  double value, size; // A sum, and that of the sizes of its terms
-} total;
-
-static total cost_of_plan(exact_plan plan) {
-  long double value = 0, size = 0;
-  for (size_t k = 0; k < plan.support.count; k++) {
-    value += plan.mass[k] * plan.support.arcs[k].cost;
-    size += plan.mass[k] * fabs(plan.support.arcs[k].cost);
-  }
-  return (total){(double)value, (double)size};
-}
-
-static total dual_value(const cost *c, masses mass, exact_plan plan) {
-  long double value = 0, size = 0;
-  for (int node = 0; node < c->n + c->m; node++) {
-    const double potential = node < c->n ? plan.f[node] : plan.g[node - c->n];
-    value += (long double)mass.of_node[node] * potential;
-    size += (long double)mass.of_node[node] * fabs(potential);
-  }
-  return (total){(double)(value / mass.total), (double)(size / mass.total)};
-}
-
-static void keep_plan(const cost *c, exact_plan stairs, exact_plan *plan) {
-  plan->support.count = 0;
-  for (size_t k = 0; k < stairs.support.count; k++) {
-    plan->support.arcs[plan->support.count] = stairs.support.arcs[k];
-    plan->mass[plan->support.count] = stairs.mass[k];
-    plan->support.count += stairs.mass[k] > 0;
-  }
-  memcpy(plan->f, stairs.f, (size_t)c->n * sizeof(double));
-  memcpy(plan->g, stairs.g, (size_t)c->m * sizeof(double));
-}
-
 bool solve_by_sorting(host *h, const cost *c, masses mass, exact_plan *plan, solve_report *report) {
   const cost_geometry *points = geometry_of(c);
   const bool on_line = points != NULL && points->x.dim == 1;
@@ -151,19 +115,5 @@ bool solve_by_sorting(host *h, const cost *c, masses mass, exact_plan *plan, sol
             : guess_order(h, c, order))) {
     return false;
   }
-  const exact_plan stairs = descend_stairs(h, c, mass, order);
-  const bool feasible = on_line || range_is_valid(cost_row_minima(h, c, stairs.g, stairs.f));
-  const total primal = cost_of_plan(stairs), dual = dual_value(c, mass, stairs);
-  const double doubt = fabs(primal.value - dual.value) + DBL_EPSILON * dual.size;
-  if (!feasible || !isfinite(doubt) || (!on_line && doubt > ROUNDING * primal.size)) {
-    return false;
-  }
-  keep_plan(c, stairs, plan);
-  *report = (solve_report){.status = SOLVED,
-                           .objective = primal.value,
-                           .transport_cost = primal.value,
-                           .gap = greater(0, primal.value - dual.value),
-                           .trace = report->trace};
-  trace_add(report, NAN);
-  return true;
+  return keep_if_optimal(h, c, mass, descend_stairs(h, c, mass, order), on_line, plan, report);
 }

@@ -102,6 +102,17 @@ test_that("on a line any slice is the exact distance, whatever the values and th
   }
 })
 
+test_that("lists of every length are sorted, at every vector width", {
+  set.seed(1)
+  for (n in c(1:70, 255:257, 1000, 2048, 2049)) {
+    x <- round(rnorm(n), 2)
+    expected <- sqrt(mean((sort(x) - seq_len(n))^2))
+    for (level in seq_len(machine()$levels)) {
+      expect_equal(with_machine(ot_distance(x, sample(n), slices = 13), level), expected)
+    }
+  }
+})
+
 test_that("slices follow the seed and are uniform, and nothing else draws random numbers", {
   x <- some_clouds()$a
   sliced <- function(seed, y = x^2, ...) {
@@ -142,11 +153,11 @@ test_that("a list gives the dist of its pairs, on any number of threads", {
 })
 
 test_that("the divergence is the same when no matrix fits in memory", {
-  clouds <- some_clouds(c(1200, 900, 1000))
-  expected <- ot_distance(clouds, entropy = 2)
+  lists <- list(some_clouds(c(1200, 900, 1000)), some_clouds(c(500, 333), d = 110))
+  expected <- lapply(lists, ot_distance, entropy = 20)
   old <- options(otadapt.memory_budget = 3e6)
   on.exit(options(old))
-  expect_equal(ot_distance(clouds, entropy = 2), expected)
+  expect_equal(lapply(lists, ot_distance, entropy = 20), expected)
   expect_error(ot_distance(as.list(1:1000)), "pairs of 1000 clouds", class = "otadapt_error_memory")
   expect_error(ot_distance(1, 2, slices = 1e9), "directions", class = "otadapt_error_memory")
 })

@@ -4,6 +4,7 @@
 #include "softmax.h"
 #include "entropy.h"
 #include "blocks.h"
+#include "order.h"
 
 const simd_kernels KERNELS = {
     .name = LEVEL_NAME,
@@ -13,6 +14,8 @@ const simd_kernels KERNELS = {
     .column_min = column_min,
     .next_below = next_below,
     .reach = reach,
+    .relax = relax,
+    .sort_lanes = sort_lanes,
     .softmax = softmax,
     .axpy = axpy,
     .blend = blend,
