@@ -87,25 +87,3 @@ added_class_finder <- function(pair, settings, moved) {
 with_added_classes <- function(model, added) {
   if (is.null(added)) model else joined_model(model, added$nearest, added$classes)
 }
-
-fit_batches <- function(target, find_shares, shared, call) {
-  jobs <- Map(function(name, positions) {
-    batch <- slice_domain(target, positions)
-    if (is.null(batch$weights)) fail("{.arg target_weights} is zero in batch {some(name)}.", call)
-    list(name = name, target = batch, shares = find_shares(batch))
-  }, levels(target$batch), batch_positions(target))
-  cli::cli_progress_bar("Adapting batches", total = length(jobs))
-  bar <- environment()
-  run_jobs(jobs, fit_batch, shared, done = function(job) cli::cli_progress_update(.envir = bar))
-}
-
-fit_batch <- function(job, shared) {
-  rlang::try_fetch(
-    fit_target(job$target, job$shares, shared, nlevels(job$target$batch) == 1L, NULL),
-    otadapt_error = function(error) {
-      cli::cli_abort(
-        "Batch {some(job$name)} failed.", parent = error, class = class(error)[1:2], call = NULL
-      )
-    }
-  )
-}

@@ -23,27 +23,43 @@ target_pair <- function(fit, number, target = target_domain(fit, number)) {
   )
 }
 
-target_mover <- function(fit, number, to) {
-  solution_mover(fit$targets[[number]]$solution, target_pair(fit, number), to)
+target_solution <- function(fit, number, pair = target_pair(fit, number)) {
+  solution <- fit$targets[[number]]$solution
+  if (!inherits(solution, "ot_deferred_solution")) {
+    return(solution)
+  }
+  suppressWarnings(
+    solve_pair(pair, find_method(fit$method, NULL), fit$settings, NULL),
+    classes = "otadapt_warning_convergence"
+  )
 }
 
-target_model <- function(fit, number) {
+target_mover <- function(fit, number, to, pair = target_pair(fit, number)) {
+  solution_mover(target_solution(fit, number, pair), pair, to)
+}
+
+target_model <- function(fit, number, pair = target_pair(fit, number)) {
   stored <- fit$targets[[number]]
-  model <- stored$model %||% if (needs_learner(stored$solution, fit$settings)) {
-    learned_model(stored$solution, target_pair(fit, number), fit$settings)
-  } else {
-    solution_model(stored$solution, fit$trained$model)
+  model <- stored$model
+  if (is.null(model)) {
+    solution <- target_solution(fit, number, pair)
+    model <- if (needs_learner(solution, fit$settings)) {
+      learned_model(solution, pair, fit$settings)
+    } else {
+      solution_model(solution, fit$trained$model)
+    }
   }
   with_added_classes(model, stored$added)
 }
 
 # The plan, with the source's classes and the user's row numbers.
 target_plan <- function(fit, number, target = target_domain(fit, number)) {
-  solution <- fit$targets[[number]]$solution
+  delayedAssign("pair", target_pair(fit, number, target))
+  solution <- target_solution(fit, number, pair)
   if (is.null(solution$plan)) {
     return(NULL)
   }
-  plan <- solution_plan(solution, target_pair(fit, number, target))
+  plan <- solution_plan(solution, pair)
   used <- function(side, values) values[solution$sample[[side]] %||% TRUE]
   numbers <- list(source = used("source", fit$source$rows), target = used("target", target$rows))
   # A plan may be from classes, and not from rows.

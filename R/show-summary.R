@@ -26,7 +26,7 @@ summary.ot_adapt <- function(object, ..., batch = NULL) {
   pair <- target_pair(fit, number)
   source <- pair$source
   target <- pair$target
-  moved <- moved_source(fit$targets[[number]]$solution, pair)
+  moved <- moved_source(target_solution(fit, number, pair), pair)
   weights <- source$weights
   if (is.factor(source$labels)) {
     weights <- share_weights(source$labels, weights, fit$shares[number, ])

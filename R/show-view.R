@@ -41,7 +41,8 @@ fit_view <- function(fit, number, most, call) {
   target <- slice_domain(pair$target, thin(pair$target$x, pair$target$weights, most)$rows)
   sets <- list(
     source = take_rows(unmoved_source(fit, number), source),
-    moved = take_rows(moved_source(fit$targets[[number]]$solution, pair), source), target = target$x
+    moved = take_rows(moved_source(target_solution(fit, number, pair), pair), source),
+    target = target$x
   )
   if (ncol(target$x) <= 2L) {
     sets <- lapply(sets, undo_scaling, pair$scaling$target)

@@ -5,8 +5,10 @@ test_that("a fit is about twice the size of its data at most, for many batches o
   labels <- rep_len(1:3, 600)
   x <- cloud(600, 10) + 3 * labels
   y <- cloud(3000, 10) + 3 * rep_len(1:3, 3000)
-  batched <- ot_adapt(x, y, labels, batch = rep(1:100, each = 30))
-  expect_lt(saved_bytes(batched), 2.2 * saved_bytes(list(x, y)))
+  for (method in c("auto", "exact", "sinkhorn")) {
+    batched <- ot_adapt(x, y, labels, method, batch = rep(1:100, each = 30))
+    expect_lt(saved_bytes(batched), 2.2 * saved_bytes(list(x, y)), label = method)
+  }
   wide <- list(cloud(30, 4000) + labels[1:30], cloud(30, 4000) + labels[1:30])
   for (method in setdiff(all_methods, "jdot")) {
     fit <- ot_adapt(wide[[1]], wide[[2]], labels[1:30], method)
@@ -44,13 +46,17 @@ test_that("update() gives the fit that ot_adapt() would, under every method", {
 })
 
 test_that("each batch answers as it would alone, under every method", {
-  batch <- rep(1:3, each = 15)
-  for (method in all_methods) {
-    fit <- ot_adapt(d$x, d$y, d$source$kind, method, batch = batch)
+  few <- rep(1:3, each = 15)
+  many <- c(rep(c(1, 3:6), 3), rep(2, 15), rep(7:11, 3))
+  for (case in seq_len(2 * length(all_methods))) {
+    method <- all_methods[(case + 1) %/% 2]
+    batch <- if (case %% 2 == 1) few else many
+    fit <- suppressWarnings(ot_adapt(d$x, d$y, d$source$kind, method, batch = batch))
     alone <- ot_adapt(d$x, d$y[16:30, ], d$source$kind, method)
     expect_equal(predict(fit, type = "prob")[16:30, ], predict(alone, type = "prob"))
     expect_equal(ot_transform(fit$batches[[2]], to = "target"), ot_transform(alone, to = "target"))
     expect_equal(fit$batches[[2]]$shares, alone$shares)
+    expect_equal(fit$plan[[2]]$objective, alone$plan$objective)
   }
 })
 
