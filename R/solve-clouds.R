@@ -34,11 +34,15 @@ cloud_rows <- function(cloud, rows) {
   list(x = cloud$x[rows, , drop = FALSE], weights = cloud$weights[rows])
 }
 
+extent <- function(matrices) {
+  ends <- unlist(lapply(matrices, function(x) value_range(x)[c("min", "max")]), use.names = FALSE)
+  max(ends) - min(ends)
+}
+
 # Data of extreme extent are measured in a power of two, which keeps their squares in range and
 # rounds nothing.
 safe_unit <- function(matrices) {
-  ends <- unlist(lapply(matrices, function(x) value_range(x)[c("min", "max")]), use.names = FALSE)
-  unit <- 2^ceiling(log2(max(ends) - min(ends)))
+  unit <- 2^ceiling(log2(extent(matrices)))
   if (unit > 0 && abs(log2(unit)) > 200) unit else 1
 }
 

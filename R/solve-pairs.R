@@ -53,6 +53,9 @@ pair_optima <- function(clouds, pairs, p, entropy, call) {
 
 power_metric <- function(p) if (p == 2) "sqeuclidean" else "euclidean"
 
+# Beyond this multiple of the costs, more entropy changes a divergence by less than it adds rounding.
+most_entropy <- 1e6
+
 # The Sinkhorn divergence of each pair. A cloud's term with itself is found once.
 divergences <- function(clouds, pairs, p, entropy, call) {
   between_means <- 0
@@ -61,14 +64,17 @@ divergences <- function(clouds, pairs, p, entropy, call) {
     clouds <- centred$clouds
     between_means <- c(stats::dist(centred$means))^2
   }
+  diameter <- sqrt(ncol(clouds[[1L]]$x)) * extent(lapply(clouds, `[[`, "x"))
+  entropy <- min(entropy, most_entropy * diameter^p)
   own <- seq_along(clouds)
   both <- list(first = c(pairs$first, own), second = c(pairs$second, own))
   optima <- pair_optima(clouds, both, p, entropy, call)
   crossed <- optima[seq_along(pairs$first)]
   itself <- optima[length(crossed) + own]
-  divergence <- crossed - (itself[pairs$first] + itself[pairs$second]) / 2 + between_means
+  divergence <- crossed - (itself[pairs$first] + itself[pairs$second]) / 2
   # The root would magnify what is left of equal terms.
-  ifelse(divergence > 10 * optimum_tolerance^2 * (crossed + entropy), divergence, 0)
+  divergence * (divergence > 10 * optimum_tolerance^2 * (crossed + entropy)) +
+    between_means * (between_means > .Machine$double.eps * crossed)
 }
 
 # A column for each direction.

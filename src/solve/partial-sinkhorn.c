@@ -92,6 +92,7 @@ static void measure(host *h, solver *s, solve_report *report) {
   objective += state->mass * s->ceiling_scaling;
   report->objective = state->mass * s->ceiling + p->entropy * (double)objective;
   report->gap = p->entropy * (double)(gap + fabsl(column_gap));
+  report->marginal_error = isfinite(report->objective) ? report->marginal_error : NAN;
   report->transport_cost = k->transport_cost;
   trace_add(report, NAN);
 }

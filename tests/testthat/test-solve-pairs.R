@@ -68,12 +68,17 @@ test_that("the divergence is made of three ordinary solves, and is 0 from a clou
   }
 })
 
-test_that("the divergence runs from the exact distance to that between the means", {
+test_that("the divergence runs from the exact distance to a distance between moments", {
   clouds <- some_clouds()
   with(clouds, {
     expect_equal(ot_distance(a, b, entropy = 1e-7), ot_distance(a, b), tolerance = 1e-6)
     between_means <- sqrt(sum((colMeans(a) - colMeans(b))^2))
-    expect_equal(ot_distance(a, b, entropy = 1e7), between_means, tolerance = 1e-6)
+    energy <- mean(ot_cost(a, b, "euclidean")) -
+      (mean(ot_cost(a, a, "euclidean")) + mean(ot_cost(b, b, "euclidean"))) / 2
+    for (entropy in c(1e7, 1e300)) {
+      expect_equal(ot_distance(a, b, entropy = entropy), between_means, tolerance = 1e-6)
+      expect_equal(ot_distance(a, b, 1, entropy = entropy), energy, tolerance = 1e-6)
+    }
   })
 })
 
