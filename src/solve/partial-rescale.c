@@ -13,9 +13,11 @@ enum { MOST_CG_STEPS = 1000, MOST_HALVINGS = 12 };
 // While filling leaves less than this share of the error, Newton's step is not worth its sweeps.
 static const double SLOW_PACE = 0.4;
 // Conjugate gradients leave this share of the error, since the set of full rows may yet change.
-static const double FORCING = 0.03;
+static const double FORCING = 0.1;
 // The damping is the caution times the error. Caution falls after a full step, and else rises.
 static const double FIRST_CAUTION = 0.2, CAUTION_FACTOR = 4;
+// A point counts as half at its ceiling from this many times the damping away.
+static const double NEAR_PER_DAMPING = 100;
 // Shares of the mass, and of the Hessian's diagonal, that are lost in rounding.
 static const double DUAL_ROUNDING = 1e-14, CURVATURE_ROUNDING = 1e-13;
 
@@ -141,22 +143,28 @@ typedef struct {
   double *preconditioner; // Zero for a row that stays at the ceiling
 } hessian;
 
+// The dual has a kink where a point meets its ceiling, and steps that ignore the near ones zigzag
+// across them. So a point counts as partly there already, as in Coleman and Li's affine scaling.
+static double nearness(double distance, double damping) {
+  return distance <= 0 ? 1 : damping / (damping + distance / NEAR_PER_DAMPING);
+}
+
 static hessian hessian_new(host *h, const model *o, double damping) {
   const iterate *at = &o->at;
   const hessian found = {NEW(h, double, o->n), NEW(h, double, o->n), NEW(h, double, o->n)};
   for (int j = 0; j < o->m; j++) {
-    o->factors[j] = at->excess[j] < 0 ? at->column_mass[j] : 0;
+    o->factors[j] = nearness(at->excess[j], damping) * at->column_mass[j];
   }
   const double root = sqrt(sum_of(o->factors, o->m));
   sum_rows(h, o, at, found.w);
   for (int j = 0; j < o->m; j++) {
-    const bool full = at->excess[j] >= 0 && at->sums[j] > 0;
-    o->factors[j] = full ? at->column_mass[j] / at->sums[j] / at->sums[j] : 0;
+    const double mass = (1 - nearness(at->excess[j], damping)) * at->column_mass[j];
+    o->factors[j] = at->sums[j] > 0 ? mass / at->sums[j] / at->sums[j] : 0;
   }
   gibbs_sweep(h, o->k, NULL, fixed_factor, o->factors, o->unused_sums, found.preconditioner);
   for (int i = 0; i < o->n; i++) {
     found.w[i] /= root + TINY;
-    found.diagonal[i] = at->row_mass[i] + damping * o->a[i];
+    found.diagonal[i] = at->row_mass[i] + (damping + nearness(headroom(o, at, i), damping)) * o->a[i];
     const double own = found.diagonal[i] - found.w[i] * found.w[i] -
                        at->u[i] * (at->u[i] * found.preconditioner[i]);
     const double lack = o->a[i] - o->row_correction[i] - at->row_mass[i];

@@ -15,7 +15,7 @@
 #include "potentials.h"
 
 // The copy drops so little that it holds while potentials move by a few times the reach.
-static const double NEGLIGIBLE = 1e-22, REACH = 8;
+static const double NEGLIGIBLE = 1e-35, REACH = 16;
 // A start that is out of reach for this many passes gives way to the exact optimum.
 enum { MOST_STEPS_PER_PASS = 100, PATIENCE = 3, IDLE_PASSES = 8 };
 // Rescaling aims below the goal, to leave room for the copy's error, but no lower than it can see.

@@ -49,6 +49,17 @@ test_that("a large lazy problem needs no matrix, on any number of threads", {
   expect_identical(solve(0.5, 1)$potentials, smooth$potentials)
 })
 
+test_that("a small entropy converges in few steps, though many points are barely full", {
+  for (seed in 1:3) {
+    set.seed(seed)
+    cost <- ot_cost(cloud(400), cloud(400, shift = 1))
+    plan <- ot_solve(cost, entropy = 1e-4, mass = 0.5)
+    expect_identical(partial_entropic_faults(plan, cost, 1e-4, 0.5), character())
+    expect_lt(plan$iterations, 400)
+  }
+  expect_error(ot_solve(cost, entropy = 1e-320, mass = 0.5), "The plan overflows")
+})
+
 test_that("any plan is a start, and the optimum is a quick one", {
   set.seed(3)
   cost <- ot_cost(cloud(200), cloud(150, shift = 1))
