@@ -53,20 +53,49 @@ solve_map <- function(points, problem, settings, init, control, call) {
     or_one(cost_range(problem$cost)$max)
   toward_identity <- linear && points$same_columns
   images <- row_span(c(list(shift_columns(y, -centres$y)), if (toward_identity) list(centred_x)))
-  found <- .Call(ffi_solve_map, c(descent_arguments(problem, init, control, call), list(
+  regression <- list(lambda = settings$lambda_map / ncol(x), factor = 1 / (ncol(y) * weight))
+  found <- .Call(ffi_solve_map, c(descent_arguments(problem, init, control, call), regression, list(
     x = centred_x, y = images$blocks[[1L]],
     offset = if (toward_identity) problem$a * images$blocks[[2L]],
-    sigma = if (linear) 0 else settings$sigma, bias = settings$bias,
-    lambda = settings$lambda_map / ncol(x), factor = 1 / (ncol(y) * weight)
+    sigma = if (linear) 0 else settings$sigma, bias = settings$bias
   )), progress_bar("Estimating the map"))
+  plan <- descent_plan(found$plan, problem, call)
+  advice <- NULL
+  if (found$lambda > regression$lambda) {
+    if (plan$converged) advice <- lambda_advice(found$lambda * ncol(x))
+    plan <- under_smaller_lambda(plan, found, regression, problem, control, call)
+  }
   list(
-    plan = warn_if_short(in_units(descent_plan(found$plan, problem, call), weight)),
+    plan = warn_if_short(in_units(plan, weight), advice),
     map = list(
       kernel = settings$kernel, coefficients = images$widen(found$coefficients),
       primal = found$primal, centres = centres, toward_identity = toward_identity,
       sigma = settings$sigma, bias_weights = if (settings$bias && !linear) problem$a
     )
   )
+}
+
+# Where rounding would swamp lambda, the map is fitted with a larger one. This judges that map by
+# the problem as it was asked. With theta for the ratio of the two, every map's objective is then at
+# least theta times the fitted problem's, plus 1 - theta times its transport cost.
+under_smaller_lambda <- function(plan, found, regression, problem, control, call) {
+  theta <- regression$lambda / found$lambda
+  squared_error <- sum((rowSums((found$lambda * found$coefficients)^2) / problem$a)[problem$a > 0])
+  map_penalty <- plan$objective - plan$transport_cost - regression$factor * squared_error
+  least_cost <- solve_exact(problem, NULL, NULL, call)$objective
+  bound <- theta * (plan$objective - plan$gap) + (1 - theta) * least_cost
+  plan$objective <- plan$objective - (1 - theta) * map_penalty
+  plan$gap <- max(plan$objective - bound, 0)
+  plan$converged <- plan$gap <= (control$tol_gap %||% default_gap(problem)) * abs(plan$objective) +
+    rounding_share * cost_range(problem$cost)$max
+  plan
+}
+
+# A gap below this share of the largest cost is that of the raised lambda alone.
+rounding_share <- 1e-9
+
+lambda_advice <- function(least) {
+  sprintf("A `lambda_map` below %.2g is lost in rounding, so the map was fitted with that.", least)
 }
 
 in_units <- function(plan, factor) {

@@ -76,7 +76,14 @@ plan_means.ot_sparse_plan <- function(plan, values, of) {
 #' @export
 plan_means.ot_gibbs_plan <- function(plan, values, of) {
   cost <- if (of == "target") transposed_cost(plan$gibbs$cost) else plan$gibbs$cost
-  entropic_means(cost, plan$entropy, plan$gibbs[[of]], values)
+  potential <- plan$gibbs[[of]]
+  if (inherits(cost, "ot_lazy_cost")) {
+    order <- neighbourly_order(cost$x)
+    cost <- part_of_cost(cost, order, seq_len(ncol(cost)))
+    potential <- lapply(potential, `[`, order)
+    values <- values[order, , drop = FALSE]
+  }
+  entropic_means(cost, plan$entropy, potential, values)
 }
 
 # For each column of `cost`, the mean of `values` under the Gibbs weights of its rows.

@@ -151,13 +151,13 @@ check_size <- function(size, by_sorting, call) {
 }
 
 # The message is plain text, since formatting it with cli would take longer than a small solve.
-warn_if_short <- function(plan) {
+warn_if_short <- function(plan, advice = NULL) {
   if (!plan$converged) {
     warning(warningCondition(class = "otadapt_warning_convergence", paste0(
       sprintf("The solver stopped short, at iteration %.0f. ", plan$iterations),
       sprintf("The marginal error is %.3g", plan$marginal_error),
       if (!is.na(plan$gap)) sprintf(", the gap %.3g", plan$gap),
-      ".\n`ot_control()` sets the tolerances and `max_iter`."
+      ".\n", advice %||% "`ot_control()` sets the tolerances and `max_iter`."
     )))
   }
   plan

@@ -16,6 +16,12 @@ is_spatial <- function(problem) {
 
 spatial_order <- function(points) .Call(ffi_spatial_order, list(x = points), NULL)
 
+# The order in which an entropic map can skip the points that are far from a row.
+neighbourly_order <- function(points) {
+  spatial <- ncol(points) <= few_columns && nrow(points)^2 > least_spatial_pairs
+  if (spatial) spatial_order(points) else seq_len(nrow(points))
+}
+
 part_of_problem <- function(problem, rows, columns) {
   problem$cost <- part_of_cost(problem$cost, rows, columns)
   replace(problem, c("a", "b"), list(problem$a[rows], problem$b[columns]))

@@ -89,6 +89,10 @@ void host_work(host *h, double operations) {
   }
 }
 
+void host_work_spared(double operations) {
+  host_totals.work -= operations;
+}
+
 void host_progress(host *h, double fraction) {
   if (h->depth == 0 && fraction > h->progress) {
     h->progress = lesser(fraction, 1);

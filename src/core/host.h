@@ -50,6 +50,8 @@ void prefer_huge_pages(void *start, size_t bytes);
 
 // Counts arithmetic operations, roughly, and polls when enough have passed.
 void host_work(host *h, double operations);
+// Takes back what was counted for a loop that then skipped it.
+void host_work_spared(double operations);
 void host_progress(host *h, double fraction);
 // Progress of an error that falls geometrically from `first` to `goal`.
 void host_progress_toward(host *h, double first, double now, double goal);

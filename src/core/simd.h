@@ -16,7 +16,8 @@
 #endif
 #endif
 
-enum { BLOCK = 8 };
+// Points go BLOCK to a strip, and LEAF to a leaf of a tree.
+enum { BLOCK = 8, LEAF = 4 * BLOCK };
 
 static inline int padded(int n) {
   return divide_up(n, BLOCK) * BLOCK;
@@ -110,6 +111,28 @@ typedef struct {
   double peak, sum, cost_sum;
 } softmax_sums;
 
+// Adds to each query's sums the values of a leaf's points, under the weights
+// exp((least[query] - cost + f[point]) / entropy). Those below exp(-depth) add exactly nothing.
+typedef struct {
+  int count, queries, width; // At most LEAF; at most 2 * BLOCK; a multiple of BLOCK
+  const double *costs;       // 2 * BLOCK for each point
+  const double *f, *least;
+  const double *values; // `width` for each point
+  double entropy, depth;
+  double *sums; // 2 * BLOCK for each column of values
+} leaf_job;
+
+// Which blocks of a column to keep, by their largest entries. None up to `least` is, and all from
+// `certain` on are. One between is kept by lot, and divided by its chance of that.
+typedef struct {
+  double least, certain;
+  uint32_t lot; // Of the first block
+} block_sieve;
+
+// Lots advance by these steps down a column and along a row, which spreads them evenly both ways.
+// They are 2^32 over the plastic number, and over its square.
+static const uint32_t LOT_STEP = 3242174889U, LOT_STEP_ACROSS = 2447445414U;
+
 typedef struct {
   double first, second, fourth;
 } power_sums;
@@ -142,6 +165,7 @@ typedef struct {
 
   softmax_sums (*softmax)(const double *cost, int n, const double *f, double g, double entropy,
                           const double *shift, double *weights);
+  void (*add_leaf)(const leaf_job *job);
   // y += factor * x.
   void (*axpy)(int n, double factor, const double *x, double *y);
   // y = (1 - t) y + t x, which keeps signs and is exact at both ends.
@@ -168,9 +192,9 @@ typedef struct {
   // The sum of x log x at x = (1 - t) from + t to, but with slope sum((to - from) log x).
   curve_point (*mixed_entropy)(int n, const double *from, const double *to, double t);
 
-  // Keeps the blocks of factor * x * row_factor that reach `threshold`, and returns their count.
+  // Keeps the blocks of factor * x * row_factor that pass the sieve, and returns their count.
   int (*blocks_pack)(int n, double factor, const double *x, const double *row_factor,
-                     double threshold, float *values, int32_t *rows);
+                     block_sieve sieve, float *values, int32_t *rows);
   double (*blocks_dot)(int count, const float *values, const int32_t *rows, const double *x);
   // y += factor * the values, or their squares.
   void (*blocks_axpy)(int count, const float *values, const int32_t *rows, double factor,

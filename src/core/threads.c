@@ -76,6 +76,12 @@ void add_slices(const double *vectors, int slices, int n, double *sum) {
   }
 }
 
+double *own_sums(double *vectors, int n, int items, int slices, int slice, int item) {
+  double *sums = vectors + (size_t)slice * padded(n);
+  const bool first = item == slice_start(items, slices, slice);
+  return first ? memset(sums, 0, (size_t)padded(n) * sizeof(double)) : sums;
+}
+
 static void run_slice(const void *context, int slice, int thread) {
   const round_job job = *(const round_job *)context;
   const int first = slice_start(job.items, job.slices, slice) + job.skipped;

@@ -19,8 +19,10 @@ void parallel_items(host *h, int items, int slices, double work_per_item, item_t
 int slice_start(int items, int slices, int slice);
 // Adds up a vector of `n` for each slice; they lie padded(n) apart.
 void add_slices(const double *vectors, int slices, int n, double *sum);
+// The vector of a slice, which it clears at its first item, and so keeps in the cache of its core.
+double *own_sums(double *vectors, int n, int items, int slices, int slice, int item);
 
-// The same, for items that share nothing.
+// As parallel_items(), for items that share nothing.
 typedef void (*plain_task)(void *context, int item, int thread);
 void parallel_each(host *h, int items, double work_per_item, plain_task task, void *context);
 

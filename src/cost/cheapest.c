@@ -88,8 +88,8 @@ static void search_tree(host *h, const cost *c, cheapest_query query, int side,
                         candidate_lists lists) {
   const cost_geometry *points = geometry_of(c);
   const double *potentials[] = {query.f, query.g};
-  const kd_bounds bounds =
-      kd_bounds_new(h, query.trees + !side, points->function, points->factor, potentials[!side]);
+  const kd_bounds bounds = kd_bounds_new(h, query.trees + !side, points->function, points->factor,
+                                         potentials[!side], query.trees[side].points.count);
   kd_cheapest(h, &bounds, query.trees + side, potentials[side], query.discounts, lists);
 }
 

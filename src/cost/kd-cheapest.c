@@ -47,16 +47,7 @@ static void search_leaf(void *context, int first, int end, unsigned served) {
   const kd_bounds *b = s->bounds;
   double costs[LEAF * BLOCK];
   q->leaves++;
-  simd->tile(&(tile_job){.x = &b->tree->points,
-                         .y = &s->queries->points,
-                         .function = b->function,
-                         .factor = b->factor,
-                         .first_x = first,
-                         .count_x = end - first,
-                         .first_y = q->first,
-                         .count_y = q->count,
-                         .out = costs,
-                         .stride = LEAF});
+  leaf_costs(b, first, end, &s->queries->points, q->first, costs, LEAF);
   for (; served != 0; served &= served - 1) {
     const int j = __builtin_ctz(served), query = s->queries->order[q->first + j];
     candidate *list = s->lists.candidates + (size_t)query * s->lists.length;

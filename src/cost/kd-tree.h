@@ -4,8 +4,6 @@
 
 #include "points.h"
 
-enum { LEAF = 4 * BLOCK };
-
 typedef struct {
   packed_points points; // In the order of the leaves
   const int *order;     // Their original numbers

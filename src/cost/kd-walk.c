@@ -7,6 +7,8 @@
 
 // Any plane gives a true bound, so least squares need not be solved exactly.
 enum { FITTING_SWEEPS = 2 };
+// Fitting the planes costs about as much as this many queries that prune nothing.
+enum { FEWEST_FOR_PLANES = 64 };
 
 // Node k has children 2 k and 2 k + 1.
 static box_axis *box_of(const kd_bounds *b, int node) {
@@ -97,7 +99,7 @@ static void fill_node(host *h, const fitting *job, int node, int first, int end)
 }
 
 kd_bounds kd_bounds_new(host *h, const kd_tree *tree, pair_function function, double factor,
-                        const double *f) {
+                        const double *f, int queries) {
   const int n = tree->points.count, dim = tree->points.dim;
   const size_t nodes = 4 * (size_t)divide_up(n, LEAF), size = (size_t)n * dim;
   const kd_bounds bounds = {tree,
@@ -112,7 +114,7 @@ kd_bounds kd_bounds_new(host *h, const kd_tree *tree, pair_function function, do
                        NEW(h, double, size),
                        NEW(h, double, n),
                        NEW(h, double, n),
-                       f != NULL && function == PAIR_SQUARED};
+                       f != NULL && function == PAIR_SQUARED && queries >= FEWEST_FOR_PLANES};
   for (int i = 0; i < n; i++) {
     bounds.f[i] = f == NULL ? 0 : f[tree->order[i]];
     job.visible[i] = isfinite(bounds.f[i]);
@@ -123,6 +125,20 @@ kd_bounds kd_bounds_new(host *h, const kd_tree *tree, pair_function function, do
   fill_node(h, &job, 1, 0, n);
   scratch_release(h, mark);
   return bounds;
+}
+
+void leaf_costs(const kd_bounds *b, int first, int end, const packed_points *queries, int strip,
+                double *costs, int stride) {
+  simd->tile(&(tile_job){.x = &b->tree->points,
+                         .y = queries,
+                         .function = b->function,
+                         .factor = b->factor,
+                         .first_x = first,
+                         .count_x = end - first,
+                         .first_y = strip,
+                         .count_y = min_int(BLOCK, queries->count - strip),
+                         .out = costs,
+                         .stride = (size_t)stride});
 }
 
 static box_reach reach_of(const walk *w, int node) {

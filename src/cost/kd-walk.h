@@ -14,9 +14,14 @@ typedef struct {
   box_axis *boxes;
 } kd_bounds;
 
-// Null potentials are zero.
+// Null potentials are zero. Planes take a few milliseconds, so only many `queries` get them.
 kd_bounds kd_bounds_new(host *h, const kd_tree *tree, pair_function function, double factor,
-                        const double *f);
+                        const double *f, int queries);
+
+// The costs from a run of leaves to the strip of `queries` from `strip` on, in columns `stride`
+// apart.
+void leaf_costs(const kd_bounds *bounds, int first, int end, const packed_points *queries,
+                int strip, double *costs, int stride);
 
 // Gets the points of a leaf, and a bit for each query that it may serve. It may lower their bounds.
 typedef void (*leaf_visit)(void *context, int first, int end, unsigned queries);

@@ -38,6 +38,7 @@ SEXP ffi_solve_map(host *h, SEXP args) {
   put(result, "coefficients",
       coefficient_matrix(h, r, &regression, quadratic_residual(pen), width));
   put(result, "primal", Rf_ScalarLogical(ridge_is_primal(r)));
+  put_number(result, "lambda", ridge_lambda(r));
   result = finish_result(result);
   UNPROTECT(1);
   return result;

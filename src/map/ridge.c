@@ -14,23 +14,28 @@ struct ridge {
   ridge_problem p;
   double *root, *inverse_root; // Of the weights; the inverse of zero is zero
   // Primal, with weights: the rows of (X'X + lambda I)^-1 X', and of X. Dual: the rows of A.
-  bool primal;
+  bool primal, stiff;
   point_view solver, design; // Stored a row at a time
 };
 
-// Rounding would swamp a lambda below this share of the trace, and the factorisation would fail.
-static const double LEAST_RIDGE = 1e-14;
+// Lambda is raised to at least this share of the trace. The primal system must only factorise, but
+// the dual's coefficients grow as 1 / lambda, and must still cancel to several digits.
+static const double LEAST_PRIMAL_RIDGE = 1e-14, LEAST_DUAL_RIDGE = 1e-11;
+// Below this share, a product with the stored inverse would spoil that cancellation.
+static const double STIFF_RIDGE = 1e-5;
 
-static double add_ridge(double *gram, int size, double lambda) {
+static double trace_of(const double *gram, int size) {
   double total = 0;
   for (size_t k = 0; k < (size_t)size; k++) {
     total += gram[k * (size + 1)];
   }
-  lambda = greater(lambda, greater(LEAST_RIDGE * total, TINY));
+  return total;
+}
+
+static void add_ridge(double *gram, int size, double lambda) {
   for (size_t k = 0; k < (size_t)size; k++) {
     gram[k * (size + 1)] += lambda;
   }
-  return lambda;
 }
 
 static void scale_rows(double *matrix, int rows, int columns, const double *factors) {
@@ -50,7 +55,7 @@ static void factorise_primal(host *h, ridge *r) {
   double *x = COPY(h, double, r->p.x, (size_t)n *dim), *gram = NEW(h, double, (size_t)dim *dim);
   scale_rows(x, n, dim, r->root);
   view_products(h, matrix_columns(x, n, dim), matrix_columns(x, n, dim), gram);
-  add_ridge(gram, dim, r->p.lambda);
+  add_ridge(gram, dim, greater(r->p.lambda, LEAST_PRIMAL_RIDGE * trace_of(gram, dim) + TINY));
   double *solver = transposed(h, r->p.x, n, dim);
   solve_definite(h, gram, dim, solver, n);
   memcpy(rows, transposed(h, solver, dim, n), (size_t)n * dim * sizeof(double));
@@ -88,20 +93,41 @@ static void scale_both_sides(double *matrix, int n, const double *factors, doubl
   }
 }
 
-static void factorise_dual(host *h, ridge *r) {
-  const int n = r->p.n;
-  double *kernel = NEW(h, double, (size_t)n *n);
-  r->solver = matrix_columns(kernel, n, n);
+static double *weighted_kernel(host *h, const ridge *r) {
+  double *kernel = NEW(h, double, (size_t)r->p.n * r->p.n);
   const scratch_block *mark = h->scratch;
   kernel_matrix(h, &r->p, kernel);
   if (r->p.bias) {
     centre_kernel(h, &r->p, kernel);
   }
-  scale_both_sides(kernel, n, r->root, 1);
-  r->p.lambda = add_ridge(kernel, n, r->p.lambda);
+  scale_both_sides(kernel, r->p.n, r->root, 1);
+  scratch_release(h, mark);
+  return kernel;
+}
+
+static void factorise_dual(host *h, ridge *r) {
+  const int n = r->p.n;
+  double *kernel = weighted_kernel(h, r);
+  // Centring can leave a wide kernel with little but the rounding of its ones.
+  const double size = r->p.sigma > 0 ? 1 : trace_of(kernel, n);
+  r->stiff = r->p.lambda < STIFF_RIDGE * size;
+  r->p.lambda = greater(r->p.lambda, LEAST_DUAL_RIDGE * size + TINY);
+  add_ridge(kernel, n, r->p.lambda);
   invert_definite(h, kernel, n);
   scale_both_sides(kernel, n, r->inverse_root, r->p.factor * r->p.lambda);
-  scratch_release(h, mark);
+  r->solver = matrix_columns(kernel, n, n);
+}
+
+// Fewer coordinates than rows leave a null space in the dual, which needs a sizeable lambda.
+static bool prefers_primal(const ridge_problem *p) {
+  if (p->sigma > 0 || p->dim >= p->n || 2 * p->dim <= p->n) {
+    return p->sigma == 0 && p->dim < p->n;
+  }
+  double size = 0;
+  for (size_t k = 0; k < (size_t)p->n * p->dim; k++) {
+    size += p->a[k % p->n] * p->x[k] * p->x[k];
+  }
+  return p->lambda < STIFF_RIDGE * size;
 }
 
 ridge *ridge_new(host *h, ridge_problem p) {
@@ -109,7 +135,7 @@ ridge *ridge_new(host *h, ridge_problem p) {
   *r = (ridge){.p = p,
                .root = NEW(h, double, p.n),
                .inverse_root = NEW(h, double, p.n),
-               .primal = p.sigma == 0 && 2 * p.dim <= p.n};
+               .primal = prefers_primal(&p)};
   for (int i = 0; i < p.n; i++) {
     r->root[i] = p.a[i] > WEIGHTLESS ? sqrt(p.a[i]) : 0;
     r->inverse_root[i] = r->root[i] > 0 ? 1 / r->root[i] : 0;
@@ -120,6 +146,10 @@ ridge *ridge_new(host *h, ridge_problem p) {
 
 bool ridge_is_primal(const ridge *r) {
   return r->primal;
+}
+
+double ridge_lambda(const ridge *r) {
+  return r->p.lambda;
 }
 
 void ridge_apply(host *h, const void *context, const double *z, int width, double *out) {
@@ -141,7 +171,28 @@ void ridge_apply(host *h, const void *context, const double *z, int width, doubl
   scratch_release(h, mark);
 }
 
+static void solve_for_coefficients(host *h, const ridge *r, const double *z, int width,
+                                   double *out) {
+  const scratch_block *mark = h->scratch;
+  const int n = r->p.n;
+  double *kernel = weighted_kernel(h, r), *sides = transposed(h, z, width, n);
+  add_ridge(kernel, n, r->p.lambda);
+  scale_rows(sides, n, width, r->inverse_root);
+  solve_definite(h, kernel, n, sides, width);
+  scale_rows(sides, n, width, r->root);
+  // With a bias they sum to zero, which is the one direction that centring leaves to rounding.
+  for (double *column = sides; r->p.bias && column < sides + (size_t)n * width; column += n) {
+    simd->axpy(n, -sum_of(column, n), r->p.a, column);
+  }
+  memcpy(out, transposed(h, sides, n, width), (size_t)n * width * sizeof(double));
+  scratch_release(h, mark);
+}
+
 void ridge_coefficients(host *h, const ridge *r, const double *z, int width, double *out) {
+  if (r->stiff) {
+    solve_for_coefficients(h, r, z, width, out);
+    return;
+  }
   view_products(h, matrix_rows(z, width, r->p.n), r->solver, out);
   for (int i = 0; !r->primal && i < r->p.n; i++, out += width) {
     for (int k = 0; k < width; k++) {

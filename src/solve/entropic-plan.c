@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "../cost/kd-near.h"
+#include "entropic-map.h"
+
 // Up to this many columns of values, dot products beat the tile kernel.
 enum { NARROW = 4 };
 
@@ -108,6 +111,10 @@ static void average_columns(void *context, const cost_tile *tile) {
 
 void entropic_means(host *h, entropic_plan plan, const double *values, int width, bool normalise,
                     double *means) {
+  if (normalise && has_near_leaves(plan.cost)) {
+    entropic_near_means(h, plan.cost, plan.entropy, plan.f, plan.shift, values, width, means);
+    return;
+  }
   const scratch_block *mark = h->scratch;
   const cost *c = plan.cost;
   const int threads = cost_threads(c);

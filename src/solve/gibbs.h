@@ -8,6 +8,7 @@
 #define OTADAPT_GIBBS_H
 
 #include "entropic-plan.h"
+#include "plan-copy.h"
 #include "problem.h"
 
 // A marginal at given potentials. Dual values are in units of the entropy.
@@ -26,22 +27,25 @@ typedef struct {
   // Given. The potentials are f + entropy * x and g + entropy * y. The offsets f and g stay fixed
   // while x converges, so their rounding cannot disturb it. `f` and `x` are padded.
   double *f, *g, *x;
-  double *row_unit; // The copy holds P[i, j] / (row_unit[i] / unit_total * column_mass[j])
+  double *row_unit;   // The copy holds P[i, j] / (row_unit[i] / unit_total * column_mass[j])
+  double cost_spread; // At least the range of the finite costs, or about that
   // Found by gibbs_measure().
   double *copied_x; // `x` as it was when the copy was made
   double *y, *row_mass, *column_mass;
   double column_dual, transport_cost, unit_total;
   bool stranded; // A column with a hard marginal can reach no row
+  bool thinned;  // The copy is right only on average
   gibbs_store *store;
 } gibbs;
 
-// At most `capacity` entries are stored; a plan that needs more is recomputed at every use.
+// About `capacity` entries are stored; a plan that needs more is thinned.
 gibbs gibbs_new(host *h, const problem *p, double capacity);
 
 typedef struct {
-  bool new_offsets;  // First sets g to the column minima of C - f
-  bool keep_copy;    // The last copy will do, where it is whole and the marginals are hard
+  bool new_offsets;  // First sets g from the column minima of C - f
+  bool keep_copy;    // The last copy will do, where the marginals are hard
   double negligible; // The share of a row or column that the copy may drop
+  double skipped;    // And that the pass itself may miss, where it can skip distant points
 } pass_request;
 
 void gibbs_measure(host *h, gibbs *k, pass_request request);
@@ -51,9 +55,7 @@ void gibbs_potentials(host *h, const gibbs *k, const cost *c, double *f, double 
 // The plan of the last exact pass.
 entropic_plan gibbs_plan(const gibbs *k);
 
-// With K for the copy: sums[j] = (K' u)[j] and out = K (weight(j, sums[j])), in one reading.
-// A null `u` instead gives out = (K * K) (weight(j, 1)), with the entries of K squared.
-typedef double (*column_weight)(const void *context, int j, double sum);
+// copy_sweep() on the copy.
 void gibbs_sweep(host *h, const gibbs *k, const double *u, column_weight weight,
                  const void *context, double *sums, double *out);
 

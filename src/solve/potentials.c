@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "../cost/cheapest.h"
+
 // Only the order of magnitude of a slack matters.
 enum { SAMPLE_SIDE = 12 };
 
@@ -17,7 +19,14 @@ cost_range potentials_from_minima(host *h, const problem *p, double *f) {
   const scratch_block *mark = h->scratch;
   double *g = ZEROS(h, double, p->cost->m);
   hide_weightless(p->b, p->cost->m, g);
-  const cost_range range = cost_row_minima(h, p->cost, g, f);
+  const kd_tree *trees = cheapest_trees(h, p->cost);
+  // Distances between points need no check.
+  cost_range range = {0, INFINITY, false, false};
+  if (trees == NULL) {
+    range = cost_row_minima(h, p->cost, g, f);
+  } else {
+    cheapest_of_rows(h, p->cost, trees, g, f);
+  }
   hide_weightless(p->a, p->cost->n, f);
   scratch_release(h, mark);
   return range;

@@ -5,7 +5,7 @@
 
 #include "problem.h"
 
-// Sets f to the least cost of each row, and checks the entries on the way.
+// Sets f to the least cost of each row, and checks the entries. The range may be too wide.
 cost_range potentials_from_minima(host *h, const problem *p, double *f);
 // Gives each hidden row and column the largest potential that is feasible.
 void reveal_potentials(host *h, const cost *c, double *f, double *g);

@@ -20,6 +20,11 @@ static inline const double *side_weights(const problem *p, int side) {
   return side == 0 ? p->a : p->b;
 }
 
+// 1 for a hard marginal, falling to 0 as it relaxes.
+static inline double side_hardness(const problem *p, int side) {
+  return 1 / (1 + p->entropy / p->rho[side]);
+}
+
 typedef enum {
   SOLVED,
   STOPPED_SHORT,

@@ -29,7 +29,7 @@ static const double DUAL_ROUNDING = 1e-14, CURVATURE_ROUNDING = 1e-13;
 static const double LEAST_MASS = 1e-250;
 
 typedef struct {
-  double *change, *u;    // u = row_unit / unit_total * exp(change since the copy)
+  double *change, *u;    // u = first_u * exp(change)
   double *wanted, *mass; // The row sums to reach, and those reached
   double *column_sums;
   double dual, dual_noise, error;
@@ -38,9 +38,9 @@ typedef struct {
 typedef struct {
   const gibbs *k;
   int n, m;
-  double row_give, column_give; // 0 for a hard marginal, rising to 1 as it relaxes
+  double column_give; // 0 for a hard marginal, rising to 1 as it relaxes
   bool *movable;
-  double *defect;
+  double *first_u, *defect;
   iterate at, trial;
   double *direction, *residual, *search, *product, *diagonal, *preconditioner, *scaled, *curvature;
 } model;
@@ -76,7 +76,7 @@ static void evaluate(host *h, const model *o, iterate *at) {
   const gibbs *k = o->k;
   const problem *p = &k->problem;
   for (int i = 0; i < o->n; i++) {
-    at->u[i] = k->row_unit[i] / k->unit_total * exp(k->x[i] - k->copied_x[i] + at->change[i]);
+    at->u[i] = o->first_u[i] * exp(at->change[i]);
   }
   gibbs_sweep(h, k, at->u, column_scaling, o, at->column_sums, at->mass);
   at->dual = at->dual_noise = 0;
@@ -97,7 +97,8 @@ static void evaluate(host *h, const model *o, iterate *at) {
 }
 
 static double sinkhorn_step(const model *o, double wanted, double mass) {
-  return (1 - o->row_give) * log(greater(wanted, LEAST_MASS) / greater(mass, LEAST_MASS));
+  return side_hardness(&o->k->problem, 0) *
+         log(greater(wanted, LEAST_MASS) / greater(mass, LEAST_MASS));
 }
 
 static double span(const model *o, const double *change) {
@@ -127,13 +128,14 @@ static void multiply_by_hessian(host *h, const model *o) {
 
 static void prepare_hessian(host *h, const model *o, double damping) {
   const iterate *at = &o->at;
+  const problem *p = &o->k->problem;
   for (int j = 0; j < o->m; j++) {
     const double sum = at->column_sums[j];
-    o->curvature[j] = sum > 0 ? (1 - o->column_give) * column_scaling(o, j, sum) / sum : 0;
+    o->curvature[j] = sum > 0 ? side_hardness(p, 1) * column_scaling(o, j, sum) / sum : 0;
   }
   for (int i = 0; i < o->n; i++) {
     const double wanted = fabs(at->wanted[i]);
-    const double diagonal = at->mass[i] + wanted * (damping + o->row_give / (1 - o->row_give));
+    const double diagonal = at->mass[i] + wanted * (damping + p->entropy / p->rho[0]);
     o->diagonal[i] = o->movable[i] ? diagonal : 1;
   }
   // A row that has its columns to itself barely curves the dual, which CG must be told.
@@ -209,9 +211,9 @@ static model model_new(host *h, const gibbs *k) {
   return (model){.k = k,
                  .n = n,
                  .m = m,
-                 .row_give = p->entropy / (p->rho[0] + p->entropy),
                  .column_give = p->entropy / (p->rho[1] + p->entropy),
                  .movable = NEW(h, bool, n),
+                 .first_u = NEW(h, double, n),
                  .defect = ZEROS(h, double, n),
                  .at = iterate_new(h, n, m),
                  .trial = iterate_new(h, n, m),
@@ -225,8 +227,19 @@ static model model_new(host *h, const gibbs *k) {
                  .curvature = NEW(h, double, m)};
 }
 
+// A thinned copy has rows that are too heavy or too light throughout, so those are first rescaled.
 static void correct_defect(host *h, model *o) {
+  const gibbs *k = o->k;
+  for (int i = 0; i < o->n; i++) {
+    o->first_u[i] = k->row_unit[i] / k->unit_total * exp(k->x[i] - k->copied_x[i]);
+  }
   evaluate(h, o, &o->at);
+  if (k->thinned) {
+    for (int i = 0; i < o->n; i++) {
+      o->first_u[i] *= o->at.mass[i] > 0 ? k->row_mass[i] / o->at.mass[i] : 1;
+    }
+    evaluate(h, o, &o->at);
+  }
   for (int i = 0; i < o->n; i++) {
     o->defect[i] = o->movable[i] ? o->k->row_mass[i] - o->at.mass[i] : 0;
     o->at.wanted[i] -= o->defect[i];

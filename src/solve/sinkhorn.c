@@ -6,8 +6,11 @@
 #include "sinkhorn.h"
 
 #include <float.h>
+#include <limits.h>
 #include <math.h>
+#include <string.h>
 
+#include "anderson.h"
 #include "exact.h"
 #include "potentials.h"
 #include "rescale.h"
@@ -18,10 +21,14 @@ static const double FULL_REACH = 64;
 // A copy drops at most this share of a row or column; single precision gains nothing below the
 // least.
 static const double MOST_NEGLIGIBLE = 1e-6, LEAST_NEGLIGIBLE = 1e-12;
+// A pass may skip entries that hold this share of the tolerance.
+static const double SKIPPED_SHARE = 1e-3;
 // Rows lighter than this share of the mass would overflow the copy.
 static const double LIGHTEST_SHARE = 1e-20, LIGHTEST_ROW = 1e-200;
 // Rescaling aims below the goal, to leave room for the copy's error, but no lower than it can see.
 static const double GOAL_MARGIN = 0.5, DEEPEST_FALL = 1e-12;
+// A thinned copy is itself wrong by about this share of the step.
+static const double THINNED_FALL = 0.02;
 // A copy takes nearly as long as the rest of a pass, and the old one can remove a small error.
 enum { MOST_CHECKS = 2 };
 // An error that has not fallen in this many passes, and is this small, is rounding.
@@ -39,6 +46,8 @@ static const double EASY_SLACK = 20, MOST_EASING = 1e3;
 static const double ENTROPY_FALL = 4, ENTROPY_CLIMB = 16;
 // A stage before the last only has to bring the next within reach. Each climb tightens this.
 static const double ROUGH_TOLERANCE = 0.002, TIGHTENING = 8;
+// The rough stages fill at most this share of the progress bar.
+static const double ROUGH_PROGRESS = 0.2;
 // Steps to the edge of the reach that a stage may take before it counts as too far.
 enum { FIRST_PATIENCE = 4 };
 // A start this many entropies from the row minima would cost digits, and one this many marginal
@@ -53,6 +62,7 @@ typedef struct {
   solve_report *report;
   double entropy; // The one asked for; `k` holds that of the current stage
   double *change;
+  anderson past;                   // Of the steps that a thinned copy suggests
   double first_error, least_error; // The second is of the current stage, relative to the mass
 } solver;
 
@@ -127,16 +137,10 @@ static void exact_pass(host *h, solver *s, pass_kind kind, double tolerance) {
     k->row_unit[i] = greater(k->row_unit[i], lightest);
   }
   const double negligible = lesser(MOST_NEGLIGIBLE, greater(tolerance, LEAST_NEGLIGIBLE));
-  gibbs_measure(h, k, (pass_request){kind == FIRST_PASS, kind == CHECKING_PASS, negligible});
+  gibbs_measure(h, k,
+                (pass_request){kind == FIRST_PASS, kind == CHECKING_PASS, negligible,
+                               SKIPPED_SHARE * tolerance});
   fill_report(k, s->report);
-}
-
-static void change_entropy(gibbs *k, double entropy) {
-  for (int i = 0; i < k->problem.cost->n; i++) {
-    k->f[i] += k->problem.entropy * k->x[i];
-    k->x[i] = 0;
-  }
-  k->problem.entropy = entropy;
 }
 
 typedef enum { STAGE_SOLVED, STAGE_TOO_FAR, STAGE_STOPPED } stage_outcome;
@@ -162,6 +166,7 @@ static stage_outcome solve_stage(host *h, solver *s, double tolerance, int patie
   solve_report *report = s->report;
   double reach = FULL_REACH / 2;
   s->least_error = INFINITY;
+  s->past.seen = 0;
   exact_pass(h, s, FIRST_PASS, tolerance);
   for (int idle = 0, checks = 0; !k->stranded; idle++) {
     const double mass = sum_of(k->column_mass, k->problem.cost->m);
@@ -187,15 +192,24 @@ static stage_outcome solve_stage(host *h, solver *s, double tolerance, int patie
       return STAGE_TOO_FAR;
     }
     const rescale_limits limits = {
-        greater(GOAL_MARGIN * goal, DEEPEST_FALL * report->marginal_error), reach,
-        (int64_t)lesser(MOST_STEPS_PER_PASS, (double)steps_left)};
+        greater(GOAL_MARGIN * goal,
+                (k->thinned ? THINNED_FALL : DEEPEST_FALL) * report->marginal_error),
+        reach, (int64_t)lesser(MOST_STEPS_PER_PASS, (double)steps_left)};
     const rescale_outcome outcome = rescale_rows(h, k, limits, s->change);
     report->iterations += outcome.steps;
     const bool out_of_reach = !(outcome.distance < reach);
     patience -= out_of_reach;
+    // A thinned copy misjudges a few weak links, in the same way at every pass, which the past
+    // shows.
+    if (k->thinned && outcome.arrived && !out_of_reach) {
+      anderson_improve(&s->past, k->x, s->change);
+    } else {
+      s->past.seen = 0;
+    }
     checks = outcome.arrived && checks < MOST_CHECKS ? checks + 1 : 0;
     if (!take_checked_step(h, s, checks > 0 ? CHECKING_PASS : COPYING_PASS, tolerance)) {
       reach = greater(reach / STEP_CUT, 1);
+      s->past.seen = 0;
     } else if (out_of_reach) {
       reach = lesser(2 * reach, FULL_REACH);
     }
@@ -215,7 +229,7 @@ static bool guess_potentials(gibbs *k, const double *start) {
   const problem *p = &k->problem;
   const int n = p->cost->n;
   // A relaxed side pays for its potential, so the other side takes more of the cost.
-  const double share = isinf(p->rho[0]) ? 1 : p->rho[0] / (p->rho[0] + p->rho[1]);
+  const double share = isinf(p->rho[0]) ? 1 : p->rho[0] / (p->rho[0] + p->rho[1] + p->entropy);
   const double leeway =
       lesser(LEEWAY_IN_ENTROPIES * p->entropy, LEEWAY_IN_PENALTIES * lesser(p->rho[0], p->rho[1]));
   bool warm = start != NULL;
@@ -258,24 +272,59 @@ static bool is_feasible(host *h, const problem *p) {
   return report.status != INFEASIBLE;
 }
 
+// Moves the scalings into the offsets, and returns the potentials.
+static double *absorb_scalings(gibbs *k) {
+  simd->axpy(k->problem.cost->n, k->problem.entropy, k->x, k->f);
+  memset(k->x, 0, (size_t)k->problem.cost->n * sizeof(double));
+  return k->f;
+}
+
+// The potentials of a solved stage.
+typedef struct {
+  double *f, entropy; // The entropy is NaN if there are none
+} waypoint;
+
+// Potentials are nearly linear in the entropy: costs set their level, and forbidden pairs their
+// slope. So the next stage starts on the line through the last two.
+static void extrapolate(gibbs *k, waypoint *last, double entropy) {
+  const double now = k->problem.entropy, step = (entropy - now) / (now - last->entropy);
+  double *f = absorb_scalings(k);
+  for (int i = 0; i < k->problem.cost->n; i++) {
+    const double change = step * (f[i] - last->f[i]);
+    last->f[i] = f[i];
+    f[i] += isfinite(change) ? change : 0;
+  }
+  last->entropy = now;
+}
+
 static solve_status descend(host *h, gibbs *k, sinkhorn_limits limits, double entropy,
                             bool may_be_infeasible, solve_report *report) {
-  solver s = {k, limits, report, k->problem.entropy, NEW(h, double, k->problem.cost->n), 0, 0};
+  const int n = k->problem.cost->n;
+  solver s = {.k = k,
+              .limits = limits,
+              .report = report,
+              .entropy = k->problem.entropy,
+              .change = NEW(h, double, n),
+              .past = anderson_new(h, n, k->row_unit)};
+  waypoint last = {ZEROS(h, double, n), NAN};
   report->iterations = 0;
   int patience = FIRST_PATIENCE;
   double rough = ROUGH_TOLERANCE;
   for (bool rising = false;;) {
-    entropy = entropy < 2 * s.entropy ? s.entropy : entropy;
-    const bool last = entropy == s.entropy;
-    change_entropy(k, entropy);
-    const stage_outcome outcome = solve_stage(h, &s, last ? limits.tolerance : rough, patience);
+    absorb_scalings(k);
+    entropy = k->problem.entropy = entropy < 2 * s.entropy && !rising ? s.entropy : entropy;
+    const bool is_final = entropy == s.entropy;
+    // Where the costs no longer matter, more entropy brings nothing nearer.
+    const bool is_top = entropy >= k->cost_spread && !may_be_infeasible;
+    const stage_outcome outcome =
+        solve_stage(h, &s, is_final ? limits.tolerance : rough, is_top ? INT_MAX : patience);
     if (outcome != STAGE_SOLVED && may_be_infeasible) {
       if (k->stranded || !is_feasible(h, &k->problem)) {
         return INFEASIBLE;
       }
       may_be_infeasible = false;
     }
-    if (last && outcome != STAGE_TOO_FAR) {
+    if (is_final && outcome != STAGE_TOO_FAR) {
       return outcome == STAGE_SOLVED ? SOLVED : STOPPED_SHORT;
     }
     // Each fresh climb buys more patience, so that the stages cannot go up and down for ever.
@@ -284,10 +333,16 @@ static solve_status descend(host *h, gibbs *k, sinkhorn_limits limits, double en
     if (rising) {
       // The mass that is out of place slipped under the tolerance of the earlier stages.
       rough = greater(lesser(rough, s.least_error) / TIGHTENING, limits.tolerance / 2);
+      entropy = greater(entropy, lesser(ENTROPY_CLIMB * entropy, k->cost_spread));
+      last.entropy = NAN;
+    } else if (outcome == STAGE_STOPPED) {
+      entropy = s.entropy;
+    } else {
+      host_progress(h, ROUGH_PROGRESS * sqrt(s.entropy / entropy));
+      entropy = entropy / ENTROPY_FALL < 2 * s.entropy ? s.entropy : entropy / ENTROPY_FALL;
+      last = is_top ? (waypoint){memset(last.f, 0, (size_t)n * sizeof(double)), 0} : last;
+      extrapolate(k, &last, entropy);
     }
-    entropy = outcome == STAGE_STOPPED ? s.entropy
-              : rising                 ? ENTROPY_CLIMB * entropy
-                                       : entropy / ENTROPY_FALL;
   }
 }
 
@@ -297,6 +352,7 @@ void sinkhorn_solve(host *h, gibbs *k, sinkhorn_limits limits, const double *sta
   const cost_range range = potentials_from_minima(h, &k->problem, k->f);
   report->status = INVALID_COST;
   if (range_is_valid(range)) {
+    k->cost_spread = range.max - range.min;
     const double entropy = guess_potentials(k, start) ? 0 : easy_entropy(h, k);
     report->status = settle_stranded_rows(k)
                          ? descend(h, k, limits, entropy, range.forbidden, report)

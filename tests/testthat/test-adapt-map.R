@@ -162,3 +162,38 @@ test_that("with far more columns than rows, the objective is still that of the p
     smooth$objective, sum(plan * cost) + 5 * divergence(plan, 0 * plan + 1 / 120) + 3 * roughness
   )
 })
+
+test_that("however small lambda_map is, the objective and the gap are those of the returned map", {
+  set.seed(1)
+  moons <- function(angle) as.matrix(ot_moons(150, angle)[1:2])
+  low_rank <- function(d) cloud(40, 5) %*% cloud(5, d)
+  cases <- list(
+    list(x = moons(0), y = moons(30), kernel = "rbf"),
+    list(x = cloud(40, 30), y = cloud(45, 30, 1), kernel = "linear"),
+    list(x = cloud(40, 60), y = cloud(45, 60, 1), kernel = "linear"),
+    list(x = low_rank(60), y = cloud(45, 60, 1), kernel = "linear")
+  )
+  for (case in cases) {
+    for (lambda in c(1e-6, 1e-10, 0)) {
+      warnings <- capture_warnings(map <- do.call(ot_map, c(case, lambda_map = lambda)))
+      cost <- ot_cost(case$x, case$y)
+      plan <- as.matrix(map$plan)
+      slopes <- head(coef(map), -1)
+      size <- if (case$kernel == "rbf") {
+        sum(slopes * exp(-ot_cost(case$x, case$x) / (2 * map$sigma^2)) %*% slopes)
+      } else {
+        sum((slopes - diag(ncol(slopes)))^2)
+      }
+      transport <- function(plan) map$lambda_plan * sum(plan * cost) / max(cost)
+      error <- mean((predict(map) - nrow(plan) * plan %*% case$y)^2)
+      objective <- error + transport(plan) + lambda * size / ncol(slopes)^2
+      expect_equal(map$objective, objective, tolerance = 1e-6)
+      expect_identical(length(warnings) == 0, map$converged)
+      # Without a penalty, a kernel map can send each row to its barycentre under the exact plan.
+      if (lambda == 0 && case$kernel == "rbf") {
+        expect_equal(map$objective - map$gap, transport(as.matrix(ot_solve(cost))))
+        expect_match(warnings, "lost in rounding")
+      }
+    }
+  }
+})

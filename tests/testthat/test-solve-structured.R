@@ -28,3 +28,60 @@ test_that("no structure costs the exact solver much more than Gaussian rows do",
     }
   }
 })
+
+test_that("a band of allowed pairs converges, though its potentials span many hundred entropies", {
+  set.seed(1)
+  cost <- ot_cost(cloud(1000), cloud(1000))
+  banded <- replace(cost, row(cost) > col(cost) + 1, Inf)
+  work <- work_of(plan <- ot_solve(banded, entropy = 0.1))
+  expect_entropic_optimum(plan, banded, 0.1)
+  expect_lt(work / length(cost), 1e4)
+})
+
+test_that("a marginal penalty far below the entropy takes only a few passes", {
+  set.seed(1)
+  cost <- ot_cost(cloud(300), cloud(320))
+  for (rho in list(1e-6, 1e-8, 1e-14, c(1e-8, 1e-12), c(1e-12, 1), c(Inf, 1e-12))) {
+    plan <- ot_solve(cost, entropy = 0.1, marginal_penalty = rho)
+    expect_entropic_optimum(plan, cost, 0.1, rho = rep_len(rho, 2))
+    expect_lt(nrow(plan$trace), 6)
+  }
+})
+
+test_that("a plan that outgrows its room costs little more than one that fits", {
+  for (round in structured_rounds) {
+    size <- 2 * structured_size(round)
+    for (family in c("gaussian", "clusters", "counts", "one_hot_jittered")) {
+      lazy <- family_cost(family, size[1], size[2], lazy = TRUE)
+      solve <- function(bytes) {
+        rlang::with_options(ot_solve(lazy, entropy = 0.3), otadapt.memory_budget = bytes)
+      }
+      roomy <- work_of(solve(Inf))
+      cramped <- work_of(plan <- solve(1300 * sum(size)))
+      expect_entropic_optimum(plan, as.matrix(lazy), 0.3)
+      expect_lt(cramped / roomy, 4, label = family)
+    }
+  }
+})
+
+test_that("the entropic map skips distant rows, and a row's image does not depend on its batch", {
+  set.seed(1)
+  x <- cloud(3001)
+  y <- cloud(2000, 2, 1)
+  rows <- rbind(cloud(2000, 2, 1), c(1e4, -1e6))
+  for (metric in c("sqeuclidean", "euclidean", "manhattan")) {
+    plan <- ot_solve(ot_cost(x, y, metric, lazy = TRUE), c(0, runif(3000)), entropy = 0.01)
+    mover <- entropic_mover(x, plan$gibbs$source, 0.01, metric, 1)
+    images <- move(mover, rows)
+    exponents <- (plan$potentials$source - ot_cost(x, rows, metric)) / 0.01 + log(plan$a)
+    weights <- exp(sweep(exponents, 2, apply(exponents, 2, max)))
+    expect_lt(max(abs(images - crossprod(weights, x) / colSums(weights))[-2001, ]), 1e-8)
+    expect_true(all(is.finite(images)))
+    expect_identical(move(mover, rows[5, , drop = FALSE]), images[5, , drop = FALSE])
+    expect_identical(move(mover, rows[1901:2001, ]), images[1901:2001, ])
+    if (metric == "sqeuclidean") {
+      diffuse <- replace(mover, "entropy", 100)
+      expect_lt(work_of(move(mover, rows)), work_of(move(diffuse, rows)) / 3)
+    }
+  }
+})

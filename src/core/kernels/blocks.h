@@ -1,22 +1,36 @@
 // A column kept as those of its blocks of BLOCK rows that matter. Values are stored in single
 // precision, to halve the memory traffic, and are always combined in double precision.
 
-KERNEL int blocks_pack(int n, double factor, const double *x, const double *row_factor,
-                       double threshold, float *values, int32_t *rows) {
+INLINE int pack(int n, double factor, const double *x, const double *row_factor, block_sieve sieve,
+                bool by_lot, float *values, int32_t *rows) {
   const vec smallest_float = splat(1e-37);
   int count = 0;
-  for (int i = 0; i < n; i += BLOCK) {
-    unsigned wanted = 0;
-    UNROLLED for (int k = 0; k < BLOCK; k += WIDTH) {
-      const vec value = factor * load(x + i + k) * load(row_factor + i + k);
-      wanted |= lanes_below(splat(threshold), value);
-      store_floats(values + (size_t)count * BLOCK + k,
-                   vec_select((bits)(value > smallest_float), value, splat(0)));
+  for (int i = 0; i < n; i += BLOCK, sieve.lot += LOT_STEP) {
+    vec value[BLOCK / WIDTH], most = splat(0);
+    UNROLLED for (int k = 0; k < BLOCK / WIDTH; k++) {
+      value[k] = factor * load(x + i + k * WIDTH) * load(row_factor + i + k * WIDTH);
+      most = vec_max(value[k], most);
+    }
+    const double lot = by_lot ? 0x1p-32 * sieve.lot : 0;
+    const bool wanted = lanes_below(splat(sieve.least + sieve.certain * lot), most) != 0;
+    if (by_lot && !wanted) {
+      continue;
+    }
+    const double weight = by_lot ? greater(1, sieve.certain / lane_max(most)) : 1;
+    UNROLLED for (int k = 0; k < BLOCK / WIDTH; k++) {
+      store_floats(values + (size_t)count * BLOCK + k * WIDTH,
+                   vec_select((bits)(value[k] > smallest_float), weight * value[k], splat(0)));
     }
     rows[count] = i;
-    count += wanted != 0;
+    count += wanted;
   }
   return count;
+}
+
+KERNEL int blocks_pack(int n, double factor, const double *x, const double *row_factor,
+                       block_sieve sieve, float *values, int32_t *rows) {
+  return sieve.certain > 0 ? pack(n, factor, x, row_factor, sieve, true, values, rows)
+                           : pack(n, factor, x, row_factor, sieve, false, values, rows);
 }
 
 INLINE vec block_product(vec sum, const float *values, const double *x) {

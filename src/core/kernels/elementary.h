@@ -27,6 +27,22 @@ INLINE vec vec_exp(vec x) {
   return (vec)(scaled & (bits)(x > splat(LEAST_EXPONENT)));
 }
 
+// The same to 1e-12, by interpolation at Chebyshev's nodes, for x from LEAST_EXPONENT to 0.
+INLINE vec moderate_exp(vec x) {
+  const double round_to_integer = 0x1.8p52;
+  const vec rounded = x * 1.4426950408889634 + round_to_integer;
+  const vec r = x - (rounded - round_to_integer) * 0.6931471805599453;
+  vec series = r * 2.4875694328827917e-05 + 0.0001991586466844043;
+  series = series * r + 0.0013888822738760763;
+  series = series * r + 0.008333266102190715;
+  series = series * r + 0.04166666688355794;
+  series = series * r + 0.16666666891024462;
+  series = series * r + 0.49999999999814065;
+  series = series * r + 0.9999999999797874;
+  series = series * r + 0.9999999999999997;
+  return (vec)((bits)series + ((bits)rounded << 52));
+}
+
 // log(x) = k log(2) + 2 atanh((r - 1) / (r + 1)) with r near 1. For positive normal x.
 INLINE vec vec_log(vec x) {
   const bits biased = ((bits)x + ((bits)splat(1) - (bits)splat(0.7071067811865476))) >> 52;

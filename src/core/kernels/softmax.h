@@ -22,3 +22,44 @@ KERNEL softmax_sums softmax(const double *cost, int n, const double *f, double g
   }
   return (softmax_sums){.peak = peak, .sum = lane_sum(sum), .cost_sum = lane_sum(cost_sum)};
 }
+
+// The points that count for some query are first listed, without a branch, and only they are
+// weighed.
+INLINE void add_to_lanes(const leaf_job *job, int lane) {
+  const vec least = load(job->least + lane), floor_exponent = splat(-job->depth);
+  const double sharpness = 1 / job->entropy;
+  vec weights[LEAF];
+  const double *rows[LEAF];
+  int kept = 0;
+  for (int i = 0; i < job->count; i++) {
+    const vec exponent =
+        (least - (load(job->costs + i * 2 * BLOCK + lane) - job->f[i])) * sharpness;
+    weights[kept] = exponent;
+    rows[kept] = job->values + (size_t)i * job->width;
+    kept += lanes_below(floor_exponent, exponent) != 0;
+  }
+  for (int i = 0; i < kept; i++) {
+    weights[i] = (vec)((bits)moderate_exp(weights[i]) & (bits)(weights[i] > floor_exponent));
+  }
+  for (int first = 0; first < job->width && kept > 0; first += BLOCK) {
+    double *out = job->sums + (size_t)first * 2 * BLOCK + lane;
+    vec sums[BLOCK];
+    UNROLLED for (int k = 0; k < BLOCK; k++) {
+      sums[k] = load(out + k * 2 * BLOCK);
+    }
+    for (int i = 0; i < kept; i++) {
+      UNROLLED for (int k = 0; k < BLOCK; k++) {
+        sums[k] += weights[i] * rows[i][first + k];
+      }
+    }
+    UNROLLED for (int k = 0; k < BLOCK; k++) {
+      store(out + k * 2 * BLOCK, sums[k]);
+    }
+  }
+}
+
+KERNEL void add_leaf(const leaf_job *job) {
+  for (int lane = 0; lane < job->queries; lane += WIDTH) {
+    add_to_lanes(job, lane);
+  }
+}

@@ -17,6 +17,7 @@ const simd_kernels KERNELS = {
     .relax = relax,
     .sort_lanes = sort_lanes,
     .softmax = softmax,
+    .add_leaf = add_leaf,
     .axpy = axpy,
     .blend = blend,
     .dot = dot,
