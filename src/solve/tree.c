@@ -7,8 +7,8 @@ tree tree_alloc(host *h, int nodes) {
   const int count = nodes + 1;
   return (tree){.root = nodes,
                 .parent = NEW(h, int, count),
-                .points_up = NEW(h, bool, count),
-                .flow = NEW(h, int64_t, count),
+                .points_up = ZEROS(h, bool, count),
+                .flow = ZEROS(h, int64_t, count),
                 .cost = ZEROS(h, double, count),
                 .next = NEW(h, int, count),
                 .previous = NEW(h, int, count),
