@@ -137,6 +137,10 @@ typedef struct {
   double first, second, fourth;
 } power_sums;
 
+typedef struct {
+  double sum, slope;
+} clipped_sums;
+
 // A function of the step along a line, and its first two derivatives.
 typedef struct {
   double value, slope, curvature;
@@ -173,6 +177,10 @@ typedef struct {
   double (*dot)(int n, const double *x, const double *y);
 
   void (*times)(int n, const double *x, const double *y, double *product);
+  void (*divide)(int n, const double *x, const double *y, double *quotient);
+  // y = max(0, x + shift * slopes), with its derivative in `shift`, and the sums of both.
+  clipped_sums (*clip)(int n, const double *x, const double *slopes, double shift, double *y,
+                       double *y_slopes);
   // y = (x - origin) * multiplier + addend.
   void (*rescale)(int n, const double *x, double origin, double multiplier, double addend,
                   double *y);

@@ -28,9 +28,12 @@ SEXP ffi_solve_map(host *h, SEXP args) {
                                     number_field(args, "factor")};
   const ridge *r = ridge_new(h, regression);
   const double *offset = numbers_field(args, "offset");
-  const quadratic_side side = {numbers_field(args, "y"), width,
-                               offset == NULL ? NULL : transposed(h, offset, n, width), ridge_apply,
-                               r};
+  const quadratic_side side = {numbers_field(args, "y"),
+                               width,
+                               offset == NULL ? NULL : transposed(h, offset, n, width),
+                               ridge_apply,
+                               r,
+                               ridge_diagonal(h, r)};
   penalty *pen = quadratic_penalty(h, &p, side, (quadratic_side){0});
 
   SEXP result = PROTECT(new_result());

@@ -148,6 +148,14 @@ bool ridge_is_primal(const ridge *r) {
   return r->primal;
 }
 
+const double *ridge_diagonal(host *h, const ridge *r) {
+  double *diagonal = NEW(h, double, r->p.n);
+  for (int i = 0; i < r->p.n; i++) {
+    diagonal[i] = r->p.factor * r->inverse_root[i] * r->inverse_root[i];
+  }
+  return diagonal;
+}
+
 double ridge_lambda(const ridge *r) {
   return r->p.lambda;
 }

@@ -21,6 +21,8 @@ typedef struct ridge ridge;
 ridge *ridge_new(host *h, ridge_problem p);
 // Whether the coefficients are one for each coordinate, and not one for each source point.
 bool ridge_is_primal(const ridge *r);
+// An upper bound on the diagonal of A.
+const double *ridge_diagonal(host *h, const ridge *r);
 // The one in use, which is above the one asked for if rounding would swamp that.
 double ridge_lambda(const ridge *r);
 // A quadratic_side's `apply`.

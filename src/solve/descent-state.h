@@ -21,6 +21,7 @@ typedef struct {
   union { // What a rule for directions keeps
     atoms *atoms;
     splitting *splitting;
+    struct momentum *momentum;
   } kept;
   int64_t iteration;
   int idle; // Steps in a row that had next to no length

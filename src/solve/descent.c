@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "directions.h"
+#include "momentum.h"
 #include "steps.h"
 
 // A gap below this share of the objective is rounding, whatever the tolerance.
@@ -22,7 +23,10 @@ typedef struct {
   step_chooser step;
 } algorithm;
 
-static algorithm choose_algorithm(const problem *p, const penalty *pen, descent_settings settings) {
+static algorithm choose_algorithm(host *h, descent *d) {
+  const problem *p = d->objective.problem;
+  const penalty *pen = d->objective.penalty;
+  const descent_settings settings = d->settings;
   const bool generalised = p->entropy > 0 && !settings.classical;
   const direction_rule *plain = generalised ? &TO_GIBBS_PLAN : &TO_VERTEX;
   const bool convex = pen->shape == CONVEX;
@@ -35,6 +39,7 @@ static algorithm choose_algorithm(const problem *p, const penalty *pen, descent_
       {pen->shape == CONCAVE && !settings.classical, {plain, full_step}},
       {convex && generalised, {&TO_STEADIED_GIBBS_PLAN, best_step}},
       {convex && p->entropy == 0 && pen->shrink != NULL, {&TO_SPLIT_PLAN, best_step}},
+      {is_stiff_quadratic(h, d), {&TO_PROJECTED_STEP, best_step_to_mix}},
       {convex && p->entropy == 0, {&TO_MIX_OF_VERTICES, best_step_to_mix}},
       {true, {plain, best_step}},
   };
@@ -83,8 +88,9 @@ static solve_status iterate(host *h, descent *d, algorithm chosen, solve_report 
       return found.status;
     }
     const double before = d->value;
-    descent_move(h, d, chosen.step(h, d, found));
-    chosen.direction->follow(d, d->step);
+    const step taken = chosen.step(h, d, found);
+    chosen.direction->follow(h, d, taken.length);
+    descent_move(h, d, taken);
     d->bound = greater(d->bound, found.bound);
     report->iterations = ++d->iteration;
     fill_report(d, report);
@@ -145,7 +151,7 @@ void descent_solve(host *h, const problem *p, penalty *pen, descent_settings set
     fill_report(&d, report);
   }
   if (report->status == SOLVED) {
-    report->status = iterate(h, &d, choose_algorithm(p, pen, settings), report);
+    report->status = iterate(h, &d, choose_algorithm(h, &d), report);
   }
   if (report->status <= STOPPED_SHORT) {
     fill_result(h, &d, result);

@@ -22,16 +22,15 @@ static void start_nothing(host *h, descent *d) {
   (void)h, (void)d;
 }
 
-static void follow_nothing(descent *d, double length) {
-  (void)d, (void)length;
+static void follow_nothing(host *h, descent *d, double length) {
+  (void)h, (void)d, (void)length;
 }
 
 static sparse_plan vertex_entries(const descent *d) {
   return (sparse_plan){d->vertex.support.arcs, d->vertex.mass, d->vertex.support.count, 0};
 }
 
-// The linearised objective is `intercept` plus the cost in the `aim` matrix.
-static direction solve_for_vertex(host *h, descent *d, double intercept) {
+direction solve_for_vertex(host *h, descent *d, double intercept) {
   solve_report report = {0};
   exact_solve(h, &d->linearised, INT64_MAX, d->has_vertex, &d->vertex, &report);
   d->has_vertex = true;
@@ -110,7 +109,8 @@ static void couple_newest(host *h, descent *d, sparse_plan newest) {
   }
 }
 
-static void follow_atoms(descent *d, double length) {
+static void follow_atoms(host *h, descent *d, double length) {
+  (void)h;
   atoms_move(d->kept.atoms, length);
 }
 
@@ -125,7 +125,7 @@ static void start_atoms(host *h, descent *d) {
   if (spread) {
     objective_aim_sparse(h, o, atoms_propose_spread(a));
     descent_move(h, d, best_step_to_mix(h, d, (direction){0}));
-    follow_atoms(d, d->step);
+    follow_atoms(h, d, d->step);
   }
 }
 

@@ -7,7 +7,7 @@
 typedef struct {
   void (*start)(host *h, descent *d); // Once the first plan stands
   direction (*aim)(host *h, descent *d);
-  void (*follow)(descent *d, double step);
+  void (*follow)(host *h, descent *d, double length); // Just before the plan takes the step
   int most_idle_steps;
 } direction_rule;
 
@@ -18,6 +18,8 @@ extern const direction_rule TO_VERTEX, TO_MIX_OF_VERTICES;
 // The iterate of a splitting, rounded to the marginals.
 extern const direction_rule TO_SPLIT_PLAN;
 
+// Solves for `d->vertex`, where the linearised objective is `intercept` plus `d->linearised`.
+direction solve_for_vertex(host *h, descent *d, double intercept);
 // Aims at the optimum without the penalty.
 solve_status aim_unpenalised(host *h, descent *d);
 

@@ -25,7 +25,7 @@ objective objective_new(host *h, const problem *p, penalty *pen, double *plan, d
 typedef struct {
   objective *o;
   double *slice_sums, *ones, *costs;
-  double t;
+  double t, *linearised;
   bool entropy_too;
 } column_job;
 
@@ -188,9 +188,9 @@ static void linearise_tile(void *context, const cost_tile *tile) {
   const problem *p = o->problem;
   const int n = p->cost->n;
   o->penalty->gradient(o->penalty, o->plan, tile->first, tile->count,
-                       o->aim + (size_t)tile->first * n);
+                       job->linearised + (size_t)tile->first * n);
   for (int j = tile->first; j < tile->first + tile->count; j++) {
-    double *column = o->aim + (size_t)j * n;
+    double *column = job->linearised + (size_t)j * n;
     simd->axpy(n, 1, tile_column(tile, n, j), column);
     for (int i = 0; job->entropy_too && p->b[j] > 0 && i < n; i++) {
       const double ratio = p->a[i] > 0 ? o->plan[i + (size_t)j * n] / p->a[i] / p->b[j] : 1;
@@ -199,11 +199,22 @@ static void linearise_tile(void *context, const cost_tile *tile) {
   }
 }
 
-double objective_linearise(host *h, objective *o, bool entropy_too) {
+static double linearise_into(host *h, objective *o, bool entropy_too, double *linearised) {
   const double intercept = o->penalty->linearise(h, o->penalty, o->plan);
   const cost *c = o->problem->cost;
   cost_scan(h, c, threads_get(), 2 + o->penalty->gradient_work, linearise_tile,
-            &(column_job){.o = o, .entropy_too = entropy_too});
+            &(column_job){.o = o, .linearised = linearised, .entropy_too = entropy_too});
+  return intercept;
+}
+
+double objective_linearise(host *h, objective *o, bool entropy_too) {
+  return linearise_into(h, o, entropy_too, o->aim);
+}
+
+double objective_linearise_at(host *h, objective *o, double t, double *linearised) {
+  o->penalty->move(h, o->penalty, t);
+  const double intercept = linearise_into(h, o, false, linearised);
+  o->penalty->move(h, o->penalty, t / (t - 1));
   return intercept;
 }
 

@@ -35,6 +35,8 @@ void objective_move(host *h, objective *o, double t);
 // Overwrites `o->aim` with the cost plus the penalty's gradient, and with `entropy_too` the
 // entropy's. Returns what must be added to a plan's cost under it, to give the linearised terms.
 double objective_linearise(host *h, objective *o, bool entropy_too);
+// The same for a quadratic penalty, at any point of the segment's line that is not near its end.
+double objective_linearise_at(host *h, objective *o, double t, double *linearised);
 // Mixes the linearisation just made, with this `share`, into the earlier ones, and leaves the mean
 // in its place. Takes and returns an intercept.
 double objective_average(host *h, objective *o, double intercept, double share);

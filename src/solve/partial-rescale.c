@@ -164,7 +164,8 @@ static hessian hessian_new(host *h, const model *o, double damping) {
   gibbs_sweep(h, o->k, NULL, fixed_factor, o->factors, o->unused_sums, found.preconditioner);
   for (int i = 0; i < o->n; i++) {
     found.w[i] /= root + TINY;
-    found.diagonal[i] = at->row_mass[i] + (damping + nearness(headroom(o, at, i), damping)) * o->a[i];
+    found.diagonal[i] =
+        at->row_mass[i] + (damping + nearness(headroom(o, at, i), damping)) * o->a[i];
     const double own = found.diagonal[i] - found.w[i] * found.w[i] -
                        at->u[i] * (at->u[i] * found.preconditioner[i]);
     const double lack = o->a[i] - o->row_correction[i] - at->row_mass[i];

@@ -31,7 +31,7 @@ struct penalty {
   void (*aim_column)(const penalty *self, const segment *s, int j, int thread);
   // The penalty at (1 - t) from + t to.
   curve_point (*along)(host *h, penalty *self, const segment *s, double t);
-  // Makes that point the current plan.
+  // Makes that point the current plan. A quadratic penalty stays aimed, and takes any `t`.
   void (*move)(host *h, penalty *self, double t);
   // Prepares the gradient G at the current plan P, and returns penalty(P) - <G, P>.
   double (*linearise)(host *h, penalty *self, const double *plan);
@@ -39,6 +39,9 @@ struct penalty {
   void (*gradient)(const penalty *self, const double *plan, int first, int count, double *out);
   // Only for a quadratic penalty: its second derivative between `other` and the plan aimed at.
   double (*couple)(const penalty *self, sparse_plan other);
+  // Likewise. Its second derivative in entry (i, j) is about the sum over k of
+  // bend[0][k][i] * bend[1][k][j], which is positive.
+  const double *bend[2][2];
   // Only for a sum of norms of parts of columns, times `slope`: replaces a column x by the y that
   // minimises |y - x|^2 / 2 + length * penalty(y), and returns its sum. Unless `slopes` is null, it
   // gets (x - y) / length. Runs inside threads.

@@ -85,3 +85,33 @@ test_that("the entropic map skips distant rows, and a row's image does not depen
     }
   }
 })
+
+test_that("a stiff Laplacian without entropy takes few steps, whatever its weights and start", {
+  set.seed(1)
+  x <- cloud(150, 40)
+  y <- cloud(130, 40, 0.5)
+  cost <- ot_cost(x, y)
+  graph <- function(points) (ot_cost(points, points) < 60) * (1 - diag(nrow(points)))
+  graphs <- list(graph(x), graph(y))
+  penalty <- pen_laplacian(x, y, 1e3, source_graph = graphs[[1]], target_graph = graphs[[2]])
+  roughness <- function(graph, images, weights) {
+    sum((graph * ot_cost(images, images))[weights > 0, weights > 0]) / 4 / length(weights)^2
+  }
+  for (a in list(uniform(150), proportions(c(0, exp(rnorm(149)))))) {
+    b <- uniform(130)
+    objective <- function(mass) {
+      sum(mass * cost) + 1e3 * (roughness(graphs[[1]], mass %*% y / pmax(a, 1e-300), a) +
+        roughness(graphs[[2]], crossprod(mass, x) / b, b))
+    }
+    solve <- function(tol_gap, ...) {
+      ot_solve(cost, a, penalty = penalty, control = ot_control(tol_gap = tol_gap), ...)
+    }
+    rough <- solve(1e-2)
+    fine <- solve(1e-3, init = rough)
+    expect_identical(penalised_faults(rough, objective, a, b, list(fine), 100), character())
+    expect_identical(penalised_faults(fine, objective, a, b, list(rough), 100), character())
+    expect_lt(rough$iterations, 100)
+    expect_lt(fine$iterations, 400)
+    expect_lt(max(diff(fine$trace$objective)), 1e-12)
+  }
+})

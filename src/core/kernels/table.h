@@ -4,6 +4,7 @@
 #include "softmax.h"
 #include "entropy.h"
 #include "blocks.h"
+#include "clip.h"
 #include "order.h"
 
 const simd_kernels KERNELS = {
@@ -22,6 +23,8 @@ const simd_kernels KERNELS = {
     .blend = blend,
     .dot = dot,
     .times = times,
+    .divide = divide,
+    .clip = clip,
     .rescale = rescale,
     .shift_positive = shift_positive,
     .maxima = maxima,

@@ -51,5 +51,5 @@ quadratic_side laplacian_side(host *h, graph g, const double *mass, double facto
     }
   }
   l->rows = group_by_target(h, (arc_list){l->entries, count, count}, g.nodes);
-  return (quadratic_side){onto, dim, NULL, apply, l};
+  return (quadratic_side){onto, dim, NULL, apply, l, l->diagonal};
 }

@@ -8,6 +8,7 @@
 enum { STRETCH = 4096, PART_WIDTH = 64 };
 // The tile kernel multiplies about this many entries in the time that one sparse entry takes.
 enum { DENSE_ADVANTAGE = 16 };
+static const double LEAST_BEND = 0.1;
 
 typedef struct {
   quadratic_side given;
@@ -148,6 +149,7 @@ static curve_point along(host *h, penalty *base, const segment *line, double t) 
 static void move(host *h, penalty *base, double t) {
   quadratic *self = (quadratic *)base;
   self->from_from = along(h, base, NULL, t).value;
+  self->from_to += t * (self->to_to - self->from_to);
   for (side *s = self->side; s < self->side + self->sides; s++) {
     blend(h, s, t, s->aimed_z, s->z);
     blend(h, s, t, s->aimed_pull, s->pull);
@@ -198,6 +200,26 @@ static double couple(const penalty *base, sparse_plan other) {
   return 2 * sum;
 }
 
+// No entry may seem to have no curvature, so each factor gets a share of its typical size.
+static void describe_bend(host *h, penalty *base, const side *s, const double *other_weights) {
+  double *own = NEW(h, double, s->count), *other = ZEROS(h, double, s->other_count), typical = 0;
+  for (int k = 0; k < s->count; k++) {
+    typical += s->given.diagonal[k] * s->weights[k] * s->weights[k] / s->count;
+  }
+  for (int k = 0; k < s->count; k++) {
+    const double weight = greater(s->weights[k], WEIGHTLESS);
+    own[k] = 2 * (s->given.diagonal[k] + LEAST_BEND * typical / weight / weight);
+  }
+  for (size_t k = 0; k < (size_t)s->other_count; k++) {
+    other[k] = simd->pair(PAIR_SQUARED, matrix_columns(s->onto + k * s->given.dim, s->given.dim, 1),
+                          matrix_columns(s->onto_mean, s->given.dim, 1));
+  }
+  simd->rescale(s->other_count, other, 0, 1,
+                LEAST_BEND * simd->dot(s->other_count, other, other_weights), other);
+  base->bend[!s->of_source][!s->of_source] = own;
+  base->bend[s->of_source][!s->of_source] = other;
+}
+
 static void add_side(host *h, quadratic *self, const problem *p, quadratic_side given,
                      bool of_source) {
   if (given.onto == NULL) {
@@ -226,6 +248,7 @@ static void add_side(host *h, quadratic *self, const problem *p, quadratic_side 
   for (size_t k = 0; k < (size_t)given.dim; k++) {
     s->onto_mean[k] = simd->dot(other_count, given.onto + k * other_count, of_source ? p->b : p->a);
   }
+  describe_bend(h, &self->base, s, of_source ? p->b : p->a);
   self->base.gradient_work += given.dim / 4.0;
 }
 
@@ -241,6 +264,10 @@ penalty *quadratic_penalty(host *h, const problem *p, quadratic_side source,
                          .gradient = gradient,
                          .couple = couple};
   self->n = p->cost->n;
+  for (int k = 0; k < 2; k++) {
+    self->base.bend[0][k] = ZEROS(h, double, p->cost->n);
+    self->base.bend[1][k] = ZEROS(h, double, p->cost->m);
+  }
   add_side(h, self, p, source, true);
   add_side(h, self, p, target, false);
   return &self->base;

@@ -17,6 +17,7 @@ typedef struct {
   const double *offset; // May be null
   void (*apply)(host *h, const void *context, const double *z, int dim, double *out);
   const void *context;
+  const double *diagonal; // Of A, roughly
 } quadratic_side;
 
 penalty *quadratic_penalty(host *h, const problem *p, quadratic_side source, quadratic_side target);
