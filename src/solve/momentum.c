@@ -16,8 +16,8 @@ static const double SPREAD_STEP = 0.8, SPREAD_ENTRIES = 0.1, FEWEST_PAIRS = 1e4;
 // more than was assumed, and then goes somewhat above that.
 static const double FIRST_STIFFNESS = 4, SOFTENING = 0.85, CAUTION = 1.5, FASTEST_STIFFENING = 100;
 // A step this short means that the momentum leads nowhere, or that the projection was too
-// rough. The momentum is dropped, and the next step is shorter.
-static const double RESTARTING_STEP = 0.1;
+// rough. The momentum is dropped, and projections are made finer.
+static const double RESTARTING_STEP = 0.1, TIGHTENING = 4;
 enum { MOST_IDLE_STEPS = 20 };
 // The penalty finds its way back from the point ahead only if that is not the end of the segment.
 static const double LEAST_LEAP = 0.01;
@@ -30,7 +30,7 @@ typedef struct momentum {
   projection *projection;
   double *ahead, *gradient,
       intercept; // The point where the next step starts, and the tangent there
-  double stiffness, speed, bound;
+  double stiffness, speed, bound, error_per_gap;
 } momentum;
 
 static step step_toward_spread(host *h, descent *d) {
@@ -64,6 +64,7 @@ static void start_momentum(host *h, descent *d) {
                 .gradient = NEW(h, double, size),
                 .stiffness = FIRST_STIFFNESS,
                 .speed = 1,
+                .error_per_gap = MARGINAL_ERROR_PER_GAP,
                 .bound = -INFINITY};
   m.intercept = objective_linearise_at(h, o, 0, m.gradient);
   d->linearised.cost = cost_dense(h, m.gradient, c->n, c->m);
@@ -81,7 +82,7 @@ static direction aim_by_projection(host *h, descent *d) {
   }
   const double gap = lesser(1, (d->value - m->bound) / objective_scale(d));
   const projected_step taken = project(h, m->projection, m->ahead, m->gradient, m->stiffness,
-                                       MARGINAL_ERROR_PER_GAP * gap, o->aim);
+                                       m->error_per_gap * gap, o->aim);
   objective_aim_dense(h, o, o->aim);
   const double above_tangent = objective_along(h, o, 1).value - m->intercept - taken.linear;
   const double met = 2 * above_tangent / taken.squared;
@@ -114,7 +115,7 @@ static void look_ahead(host *h, descent *d, double length) {
   if (length < RESTARTING_STEP) {
     t = length;
     m->speed = 1;
-    m->stiffness *= CAUTION;
+    m->error_per_gap /= TIGHTENING;
   }
   t = fabs(t - 1) < LEAST_LEAP ? 1 + LEAST_LEAP : t;
   parallel_each(h, o->problem->cost->m, 3.0 * o->problem->cost->n, leap_column,

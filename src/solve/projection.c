@@ -11,7 +11,9 @@
 enum { MOST_SWEEPS = 12 };
 // A column's sum is convex and piecewise linear in its potential, so Newton's method ends quickly.
 enum { MOST_NEWTON_STEPS = 30 };
-static const double COLUMN_TOLERANCE = 1e-6, WORK_PER_ENTRY = 8;
+// The columns may take this share of the tolerance, down to the rounding of their sums.
+static const double COLUMN_SHARE = 0.01, ROUNDING = 1e-13;
+static const double WORK_PER_ENTRY = 8;
 
 struct projection {
   const problem *problem;
@@ -19,7 +21,7 @@ struct projection {
   int n, slices;
   bool is_warm;
   const double *from, *gradient;
-  double stiffness, *plan;
+  double stiffness, column_tolerance, *plan;
   double *f, *g;
   double *slice_sums, *slice_slopes, *benches; // The last has four vectors for each thread
   double *row_sums, *row_slopes, *kept, *column_sums, *linear, *squared;
@@ -76,7 +78,7 @@ static void fit_column(void *context, int column, int slice, int thread) {
   const double wanted = j->problem->b[column];
   for (int step = 0; step < MOST_NEWTON_STEPS; step++) {
     const clipped_sums found = simd->clip(n, base, slopes, j->g[column], j->plan + at, active);
-    if (fabs(found.sum - wanted) <= COLUMN_TOLERANCE * wanted) {
+    if (fabs(found.sum - wanted) <= j->column_tolerance * wanted) {
       break;
     }
     // An empty column has no slope. Without the clipping it would be full here, so with it, fuller.
@@ -164,6 +166,7 @@ projected_step project(host *h, projection *j, const double *from, const double 
   j->gradient = gradient;
   j->stiffness = stiffness;
   j->plan = plan;
+  j->column_tolerance = greater(COLUMN_SHARE * tolerance, ROUNDING);
   // The potentials that would leave `from` as it is are means of the gradient under it.
   for (size_t column = 0; !j->is_warm && column < (size_t)m; column++) {
     simd->times(j->n, from + column * j->n, gradient + column * j->n, j->kept);
