@@ -2,7 +2,7 @@
 export R_LIBS := $(CURDIR)/out/library$(if $(R_LIBS),:$(R_LIBS))
 CURRENT_LIBS = $(CURDIR)/out/current:$(R_LIBS)
 
-.PHONY: demo test integration lint check sanitize coverage document vignettes benchmark
+.PHONY: demo test integration lint check sanitize platforms coverage document vignettes benchmark
 
 demo:
 	tools/setup.sh demo
@@ -32,6 +32,11 @@ check:
 sanitize:
 	tools/setup.sh test
 	tools/sanitize.sh
+
+# Runs the C core on Windows under wine, on Arm under qemu, and under ThreadSanitizer.
+platforms:
+	tools/setup.sh platforms
+	tools/platforms.sh
 
 coverage:
 	tools/setup.sh coverage

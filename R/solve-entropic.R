@@ -1,10 +1,8 @@
 solve_entropic <- function(problem, init, control, call) {
   capacity <- kernel_capacity(problem$cost, call)
-  # A plan too large to store is dear to iterate on, so it starts from a coarser one.
   sinkhorn <- function(problem, start, tolerance = control$tol_marginal) {
-    too_large <- prod(dim(problem$cost)) > capacity && ncol(problem$cost) >= 2000L
-    if (is.null(start) && too_large && is_lazy(problem$cost)) {
-      start <- sinkhorn(with_fewer_columns(problem), NULL, 1e-3)["f"]
+    if (is.null(start) && starts_coarse(problem, capacity)) {
+      start <- sinkhorn(with_fewer_columns(problem), NULL, rough_tolerance)["f"]
     }
     .Call(ffi_solve_entropic, c(problem, list(
       init = start, tol_marginal = tolerance, max_iter = iteration_limit(control, 20000),
@@ -25,6 +23,16 @@ solve_entropic <- function(problem, init, control, call) {
     target = list(offset = found$column_offset, shift = log(problem$b) + found$column_scaling)
   ))
 }
+
+# A coarse plan is a good start where its columns are neighbours, and a cheap one where the whole
+# plan is too large to store. It is itself off by far more than the rough tolerance.
+starts_coarse <- function(problem, capacity) {
+  pairs <- prod(dim(problem$cost))
+  is_lazy(problem$cost) && ncol(problem$cost) >= 2000L &&
+    (pairs > capacity || (is_spatial(problem) && pairs > 10 * least_spatial_pairs))
+}
+
+rough_tolerance <- 0.01
 
 # The entries of the plan that Sinkhorn may store, at 4.5 bytes each. Under a lazy cost their number
 # is bounded by a constant plus a multiple of the rows.

@@ -17,7 +17,8 @@
 #'
 #' With `entropy > 0` the plan is smooth, and is stored as its potentials. One solver, which
 #' combines Sinkhorn's iteration with Newton steps, is stable at any entropy, scale or offset.
-#' Beyond the cost, it needs less memory than one more such matrix.
+#' Beyond the cost, it needs less memory than one more such matrix. Between points in up to 12
+#' columns it skips distant pairs, which hold at most a thousandth of `tol_marginal`.
 #'
 #' With a `penalty`, a conditional gradient method solves a sequence of such problems, each from
 #' the last, until the gap proves the objective close to the optimum. It needs up to four matrices

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whatever is missing for one purpose, on Debian or Ubuntu.
-# Usage: setup.sh demo|test|integration|lint|check|coverage
+# Usage: setup.sh demo|test|integration|lint|check|platforms|coverage
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p out/library
@@ -20,6 +20,9 @@ case "$1" in
   check)
     packages+=("${testing[@]}" glmnet RcppArmadillo knitr rmarkdown e1071)
     system+=(pandoc qpdf) current=("${tidymodels[@]}") ;;
+  platforms)
+    system+=(clang gcc-mingw-w64-x86-64-posix wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+      qemu-user) ;;
   coverage) packages+=("${testing[@]}" covr) ;;
   *) echo "Unknown purpose: $1" >&2 && exit 2 ;;
 esac

@@ -4,7 +4,18 @@
 #include <math.h>
 
 #define WIDTH 2
+#ifdef __aarch64__
+// Arm has a fused multiply-add, which compilers use unasked only in some modes, and twice the
+// registers, which it needs to keep four of them in flight.
+#define TILE_COLUMNS 8
+#ifdef __clang__
+#pragma STDC FP_CONTRACT ON
+#else
+#pragma GCC optimize("fp-contract=fast")
+#endif
+#else
 #define TILE_COLUMNS 4
+#endif
 #define TARGET
 #define KERNELS kernels_128
 #define LEVEL_NAME "128-bit"

@@ -8,8 +8,8 @@
 
 #include "host.h"
 
-// GCC on Windows misaligns the stack for wide vectors, and macOS saves AVX-512 state lazily.
-#if defined(__x86_64__) && !defined(_WIN32)
+// macOS saves AVX-512 state lazily, and so does not report it.
+#ifdef __x86_64__
 #define HAVE_AVX2 1
 #ifndef __APPLE__
 #define HAVE_AVX512 1
@@ -169,6 +169,9 @@ typedef struct {
 
   softmax_sums (*softmax)(const double *cost, int n, const double *f, double g, double entropy,
                           const double *shift, double *weights);
+  // The same in one reading, for a given `peak` that is not far from the true one.
+  softmax_sums (*weigh)(const double *cost, int n, const double *f, double g, double entropy,
+                        const double *shift, double peak, double *weights);
   void (*add_leaf)(const leaf_job *job);
   // y += factor * x.
   void (*axpy)(int n, double factor, const double *x, double *y);

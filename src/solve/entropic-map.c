@@ -28,7 +28,7 @@ static void add_leaf(const map_job *job, int first_query, const double *least, i
                      double *sums) {
   const kd_bounds *b = &job->bounds;
   const int first = leaf * LEAF, count = min_int(LEAF, b->tree->points.count - first);
-  double costs[LEAF * GROUP] __attribute__((aligned(64)));
+  double costs[LEAF * GROUP];
   simd->tile(&(tile_job){.x = &job->queries.points,
                          .y = &b->tree->points,
                          .function = b->function,

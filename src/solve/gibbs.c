@@ -9,6 +9,9 @@
 // Of an exact pass, beside computing the cost.
 static const double WORK_PER_ENTRY = 4;
 
+// Near rows are weighed against a peak that ignores their own weights, which must not underflow.
+static const double LIGHTEST_TO_SKIP = 1e-50;
+
 struct gibbs_store {
   int slices;
   size_t stride;
@@ -62,82 +65,110 @@ typedef struct {
   double *rows_taken; // For each tile, if it takes only the near ones
 } measure_job;
 
-static void measure_column(const measure_job *job, gibbs_rows rows, const cost_tile *tile, int j) {
-  const gibbs *k = job->k;
+// Gives column j its best potential, and returns the factor that turns its weights into masses.
+static double settle_column(const gibbs *k, int j, softmax_sums found) {
   const gibbs_store *s = k->store;
   const problem *p = &k->problem;
-  const double *costs = tile_column(tile, rows.n, j), hardness = side_hardness(p, 1);
-  if (job->request.new_offsets) {
-    k->g[j] = p->b[j] > 0 ? hardness * simd->column_min(costs, rows.n, rows.f) : -INFINITY;
-  }
-  k->y[j] = k->column_mass[j] = s->column_duals[j] = s->column_costs[j] = 0;
   if (!isfinite(k->g[j])) {
-    copy_empty_column(s->copy, j);
+    k->y[j] = k->column_mass[j] = s->column_costs[j] = 0;
     s->column_duals[j] = marginal_at(p->b[j], p->rho[1], p->entropy, INFINITY, 0).dual;
-    return;
+    copy_empty_column(s->copy, j);
+    return 0;
   }
-  double *weights = s->weights + tile->slice * s->stride;
-  const softmax_sums found =
-      simd->softmax(costs, rows.n, rows.f, k->g[j], p->entropy, rows.shift, weights);
-  k->y[j] = -hardness * (found.peak + log(found.sum)) - k->g[j] / (p->rho[1] + p->entropy);
+  k->y[j] =
+      -side_hardness(p, 1) * (found.peak + log(found.sum)) - k->g[j] / (p->rho[1] + p->entropy);
   const marginal_term term = marginal_at(p->b[j], p->rho[1], p->entropy, k->g[j], k->y[j]);
   k->column_mass[j] = term.mass;
   s->column_duals[j] = term.dual - term.mass;
   s->column_costs[j] = term.mass / found.sum * found.cost_sum;
-  simd->axpy(padded(rows.n), term.mass / found.sum, weights, rows.sums);
-  if (!job->request.keep_copy) {
-    copy_column(s->copy, tile->slice, j, rows.n, 1 / found.sum, weights, rows.factor, rows.leaves);
-  }
+  return term.mass / found.sum;
 }
 
-static gibbs_rows all_rows(const gibbs *k, int slice, int tile) {
-  const gibbs_store *s = k->store;
+static double *row_sums(const gibbs *k, int slice, int tile) {
   const cost *c = k->problem.cost;
-  double *sums =
-      own_sums(s->slice_sums, c->n, divide_up(c->m, c->tile_width), s->slices, slice, tile);
-  return (gibbs_rows){c->n, k->f, s->row_shift, s->row_factor, sums, NULL};
+  return own_sums(k->store->slice_sums, c->n, divide_up(c->m, c->tile_width), k->store->slices,
+                  slice, tile);
 }
 
 static void measure_tile(void *context, const cost_tile *tile) {
   const measure_job *job = context;
-  const gibbs_rows rows =
-      all_rows(job->k, tile->slice, tile->first / job->k->problem.cost->tile_width);
+  const gibbs *k = job->k;
+  const gibbs_store *s = k->store;
+  const problem *p = &k->problem;
+  const int n = p->cost->n;
+  double *sums = row_sums(k, tile->slice, tile->first / p->cost->tile_width);
+  double *weights = s->weights + tile->slice * s->stride;
   for (int j = tile->first; j < tile->first + tile->count; j++) {
-    measure_column(job, rows, tile, j);
+    const double *costs = tile_column(tile, n, j);
+    if (job->request.new_offsets) {
+      k->g[j] = p->b[j] > 0 ? side_hardness(p, 1) * simd->column_min(costs, n, k->f) : -INFINITY;
+    }
+    if (!isfinite(k->g[j])) {
+      settle_column(k, j, (softmax_sums){0});
+      continue;
+    }
+    const softmax_sums found =
+        simd->softmax(costs, n, k->f, k->g[j], p->entropy, s->row_shift, weights);
+    simd->axpy(padded(n), settle_column(k, j, found), weights, sums);
+    if (!job->request.keep_copy) {
+      copy_column(s->copy, tile->slice, j, n, 1 / found.sum, weights, s->row_factor, NULL);
+    }
   }
+}
+
+static void measure_near_strip(const measure_job *job, near_strip strip, int slice, int thread,
+                               double *sums) {
+  const gibbs *k = job->k;
+  for (int j = 0; job->request.new_offsets && j < strip.count; j++) {
+    k->g[strip.first + j] = k->problem.b[strip.first + j] > 0 ? strip.least[j] : -INFINITY;
+  }
+  weigh_near_rows(job->near, gibbs_plan(k), &strip);
+  const double *row_factor =
+      job->request.keep_copy ? NULL
+                             : gather_near_rows(job->near, &strip, k->store->row_factor, thread);
+  double factors[BLOCK];
+  for (int j = 0; j < strip.count; j++) {
+    factors[j] = settle_column(k, strip.first + j, strip.sums[j]);
+    if (row_factor != NULL && factors[j] > 0) {
+      copy_column(k->store->copy, slice, strip.first + j, strip.n, 1 / strip.sums[j].sum,
+                  strip.weights + (size_t)j * padded(strip.n), row_factor, strip.leaves);
+    }
+  }
+  add_near_rows(&strip, factors, sums);
 }
 
 static void measure_near_tile(void *context, int item, int slice, int thread) {
   const measure_job *job = context;
   const cost *c = job->k->problem.cost;
-  const gibbs_rows all = all_rows(job->k, slice, item);
-  const int end = min_int(c->m, (item + 1) * c->tile_width);
-  for (int first = item * c->tile_width; first < end; first += BLOCK) {
-    cost_tile strip = {NULL, first, min_int(BLOCK, end - first), slice, thread};
-    const gibbs_rows some = near_rows_gather(job->near, all, &strip);
-    for (int j = first; j < first + strip.count; j++) {
-      measure_column(job, some, &strip, j);
-    }
-    near_rows_add_sums(some, all.sums);
-    job->rows_taken[item] += (double)some.n * strip.count;
+  double *sums = row_sums(job->k, slice, item);
+  for (int first = item * c->tile_width; first < min_int(c->m, (item + 1) * c->tile_width);
+       first += BLOCK) {
+    const near_strip strip = find_near_rows(job->near, first, thread);
+    measure_near_strip(job, strip, slice, thread, sums);
+    job->rows_taken[item] += (double)strip.n * strip.count;
   }
 }
 
-// Beside the entry of least C - potentials, whose row weighs at least `lightest`, those deeper than
+static double lightest_row(const problem *p) {
+  double lightest = 1;
+  for (int i = 0; i < p->cost->n; i++) {
+    lightest = p->a[i] > 0 ? lesser(lightest, p->a[i]) : lightest;
+  }
+  return lightest;
+}
+
+// Beside the entry of least C - potentials, whose row is at least the lightest, those deeper than
 // this hold less than the share `skipped` of each row, and of the column.
 static void measure_near_tiles(host *h, measure_job job) {
   const scratch_block *mark = h->scratch;
   const gibbs *k = job.k;
   const problem *p = &k->problem;
   const cost *c = p->cost;
-  double *potentials = COPY(h, double, k->f, c->n), lightest = 1;
+  double *potentials = COPY(h, double, k->f, c->n);
   simd->axpy(c->n, p->entropy, k->x, potentials);
-  for (int i = 0; i < c->n; i++) {
-    lightest = p->a[i] > 0 ? lesser(lightest, p->a[i]) : lightest;
-  }
   const int tiles = divide_up(c->m, c->tile_width);
-  job.near =
-      near_rows_new(h, c, potentials, -p->entropy * (log(job.request.skipped) + log(lightest)));
+  job.near = near_rows_new(h, c, potentials,
+                           -p->entropy * (log(job.request.skipped) + log(lightest_row(p))));
   job.rows_taken = ZEROS(h, double, tiles);
   const double work = WORK_PER_ENTRY + c->work, whole = (double)c->n * c->tile_width;
   parallel_items(h, tiles, k->store->slices, whole * work, measure_near_tile, &job);
@@ -150,7 +181,8 @@ void gibbs_measure(host *h, gibbs *k, pass_request request) {
   const problem *p = &k->problem;
   const cost *c = p->cost;
   const bool hard = isinf(p->rho[0]) && isinf(p->rho[1]);
-  const bool skips = request.skipped > 0 && hard && has_near_leaves(c);
+  const bool skips =
+      request.skipped > 0 && hard && has_near_leaves(c) && lightest_row(p) > LIGHTEST_TO_SKIP;
   request.keep_copy &= s->has_copy && hard;
   k->unit_total = sum_of(k->row_unit, c->n);
   for (int i = 0; i < c->n; i++) {
@@ -173,7 +205,7 @@ void gibbs_measure(host *h, gibbs *k, pass_request request) {
   simd->axpy(c->n, skips ? request.skipped : 0, p->a, k->row_mass);
   k->column_dual = sum_of(s->column_duals, c->m);
   k->transport_cost = sum_of(s->column_costs, c->m);
-  k->thinned = copy_is_thinned(s->copy);
+  k->thinning = copy_thinning(s->copy);
   k->stranded = false;
   for (int j = 0; j < c->m && isinf(p->rho[1]); j++) {
     k->stranded |= p->b[j] > 0 && !isfinite(k->g[j]);

@@ -33,8 +33,8 @@ typedef struct {
   double *copied_x; // `x` as it was when the copy was made
   double *y, *row_mass, *column_mass;
   double column_dual, transport_cost, unit_total;
-  bool stranded; // A column with a hard marginal can reach no row
-  bool thinned;  // The copy is right only on average
+  bool stranded;   // A column with a hard marginal can reach no row
+  double thinning; // Of the copy
   gibbs_store *store;
 } gibbs;
 

@@ -22,10 +22,9 @@ typedef struct {
 typedef struct {
   float *values;
   int32_t *rows;
-  size_t used; // Blocks
-  int end;     // Its last column, plus one
-  double certain;
-  bool thinned;
+  size_t used;              // Blocks
+  int end;                  // Its last column, plus one
+  double certain, coarsest; // Its sieve: now, and at most in this copy
   char spacing[64];
 } slice_room;
 
@@ -65,19 +64,19 @@ plan_copy *copy_new(host *h, const cost *c, int slices, double capacity) {
   return copy;
 }
 
-bool copy_is_thinned(const plan_copy *copy) {
-  bool thinned = false;
+double copy_thinning(const plan_copy *copy) {
+  double thinning = 0;
   for (int slice = 0; slice < copy->slices; slice++) {
-    thinned |= copy->rooms[slice].thinned;
+    thinning = greater(thinning, copy->rooms[slice].coarsest);
   }
-  return thinned;
+  return thinning;
 }
 
 void copy_begin(plan_copy *copy, double negligible) {
   copy->negligible = negligible;
   for (slice_room *own = copy->rooms; own < copy->rooms + copy->slices; own++) {
     own->used = 0;
-    own->thinned = false;
+    own->coarsest = 0;
   }
 }
 
@@ -98,7 +97,7 @@ void copy_column(plan_copy *copy, int slice, int j, int n, double factor, const 
     const block_sieve sieve = {copy->negligible, own->certain, (uint32_t)j * LOT_STEP_ACROSS};
     column.count =
         simd->blocks_pack(n, factor, weights, row_factor, sieve, column.values, column.rows);
-    own->thinned |= sieve.certain > 0;
+    own->coarsest = greater(own->coarsest, sieve.certain);
     own->certain = next_sieve(copy, own->certain, column.count, share);
   } while (column.count > lesser(MOST_SHARES * share, (left + share) / 2));
   for (int k = 0; leaves != NULL && k < column.count; k++) {

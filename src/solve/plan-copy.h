@@ -14,7 +14,8 @@ typedef struct plan_copy plan_copy;
 // Holds `capacity` entries, or the least that can stand for a plan. Its columns are written a tile
 // of `c` at a time, in `slices` runs.
 plan_copy *copy_new(host *h, const cost *c, int slices, double capacity);
-bool copy_is_thinned(const plan_copy *copy);
+// The largest entry that was left to the lot, where the mean entry is 1; 0 if none was.
+double copy_thinning(const plan_copy *copy);
 
 // Forgets the last copy. The next drops the entries up to `negligible`.
 void copy_begin(plan_copy *copy, double negligible);

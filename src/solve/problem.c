@@ -1,7 +1,7 @@
 #include "problem.h"
 
-#include <R_ext/Utils.h>
 #include <math.h>
+#include <stdlib.h>
 
 // A median this far above the lowest eighth is a stand-in for infinity, and no scale.
 static const double HUGE_RATIO = 1e3;
@@ -35,7 +35,12 @@ bool range_is_valid(cost_range range) {
   return !range.missing && range.min > -INFINITY;
 }
 
+static int compare(const void *first, const void *second) {
+  const double a = *(const double *)first, b = *(const double *)second;
+  return (a > b) - (a < b);
+}
+
 double typical_size(double *values, int count) {
-  R_qsort(values, 1, (size_t)count);
+  qsort(values, (size_t)count, sizeof(double), compare);
   return lesser(values[(count - 1) / 2], HUGE_RATIO * values[count / 8]);
 }

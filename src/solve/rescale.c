@@ -234,7 +234,7 @@ static void correct_defect(host *h, model *o) {
     o->first_u[i] = k->row_unit[i] / k->unit_total * exp(k->x[i] - k->copied_x[i]);
   }
   evaluate(h, o, &o->at);
-  if (k->thinned) {
+  if (k->thinning > 0) {
     for (int i = 0; i < o->n; i++) {
       o->first_u[i] *= o->at.mass[i] > 0 ? k->row_mass[i] / o->at.mass[i] : 1;
     }

@@ -27,7 +27,7 @@ static const double SKIPPED_SHARE = 1e-3;
 static const double LIGHTEST_SHARE = 1e-20, LIGHTEST_ROW = 1e-200;
 // Rescaling aims below the goal, to leave room for the copy's error, but no lower than it can see.
 static const double GOAL_MARGIN = 0.5, DEEPEST_FALL = 1e-12;
-// A thinned copy is itself wrong by about this share of the step.
+// A thinned copy is itself wrong by up to this share of the step.
 static const double THINNED_FALL = 0.02;
 // A copy takes nearly as long as the rest of a pass, and the old one can remove a small error.
 enum { MOST_CHECKS = 2 };
@@ -193,7 +193,7 @@ static stage_outcome solve_stage(host *h, solver *s, double tolerance, int patie
     }
     const rescale_limits limits = {
         greater(GOAL_MARGIN * goal,
-                (k->thinned ? THINNED_FALL : DEEPEST_FALL) * report->marginal_error),
+                (DEEPEST_FALL + lesser(k->thinning, THINNED_FALL)) * report->marginal_error),
         reach, (int64_t)lesser(MOST_STEPS_PER_PASS, (double)steps_left)};
     const rescale_outcome outcome = rescale_rows(h, k, limits, s->change);
     report->iterations += outcome.steps;
@@ -201,7 +201,7 @@ static stage_outcome solve_stage(host *h, solver *s, double tolerance, int patie
     patience -= out_of_reach;
     // A thinned copy misjudges a few weak links, in the same way at every pass, which the past
     // shows.
-    if (k->thinned && outcome.arrived && !out_of_reach) {
+    if (k->thinning > 0 && outcome.arrived && !out_of_reach) {
       anderson_improve(&s->past, k->x, s->change);
     } else {
       s->past.seen = 0;

@@ -3,9 +3,10 @@
 // such an order. For any other cost it is guessed, tried on a sample, and proven by the potentials.
 #include "staircase.h"
 
-#include <R_ext/Utils.h>
+#include <float.h>
 #include <math.h>
 
+#include "../core/sort.h"
 #include "proof.h"
 
 // A cost without such an order almost never shows one on a sample of this size.
@@ -15,15 +16,14 @@ typedef struct {
   int *rows, *columns;
 } ordering;
 
-// Fails if a key is not a finite number.
-static bool sort_by(double *keys, int count, int *order) {
+// Fails unless the keys, and their differences, are finite numbers.
+static bool sort_by(host *h, double *keys, int count, int *order) {
   for (int k = 0; k < count; k++) {
-    if (!isfinite(keys[k])) {
+    if (!(fabs(keys[k]) < DBL_MAX / 2)) {
       return false;
     }
-    order[k] = k;
   }
-  R_qsort_I(keys, order, 1, count);
+  sort_values(sort_space_new(h, count), keys, order, count);
   return true;
 }
 
@@ -32,7 +32,7 @@ static bool sort_points(host *h, const packed_points *points, int *order) {
   for (int k = 0; k < points->count; k++) {
     keys[k] = point_coordinate(points, k, 0);
   }
-  return sort_by(keys, points->count, order);
+  return sort_by(h, keys, points->count, order);
 }
 
 // Sorts one side by how much it prefers the first of the other side to the last.
@@ -46,7 +46,7 @@ static bool sort_side(host *h, const cost *c, ordering order, bool of_rows) {
         of_rows ? cost_part(h, c, all, count, one, 1) : cost_part(h, c, one, 1, all, count);
   }
   simd->axpy(count, -1, at_end[1], at_end[0]);
-  return sort_by(at_end[0], count, of_rows ? order.rows : order.columns);
+  return sort_by(h, at_end[0], count, of_rows ? order.rows : order.columns);
 }
 
 // Each sort finds the extremes from which the next one measures.

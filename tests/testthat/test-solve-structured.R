@@ -115,3 +115,15 @@ test_that("a stiff Laplacian without entropy takes few steps, whatever its weigh
     expect_lt(max(diff(fine$trace$objective)), 1e-12)
   }
 })
+
+test_that("partial transport and the divergence are unchanged by a thinned plan", {
+  set.seed(1)
+  x <- cloud(1100, 3)
+  y <- cloud(1000, 3, 1)
+  results <- function(bytes) {
+    rlang::local_options(otadapt.memory_budget = bytes)
+    plan <- ot_solve(ot_cost(x, y, lazy = TRUE), entropy = 0.5, mass = 0.7)
+    c(plan$converged, plan$objective, ot_distance(x, y, entropy = 0.5))
+  }
+  expect_equal(results(2.6e6), results(Inf), tolerance = 1e-6)
+})

@@ -1,26 +1,41 @@
-KERNEL softmax_sums softmax(const double *cost, int n, const double *f, double g, double entropy,
-                            const double *shift, double *weights) {
+// The large terms cancel before the small ones join, so an offset costs no accuracy.
+INLINE vec exponent_at(const double *cost, int i, int n, const double *f, double g,
+                       double sharpness, const double *shift) {
+  return (load(f + i) - load_within(cost, i, n, INFINITY) + g) * sharpness + load(shift + i);
+}
+
+INLINE softmax_sums add_weights(const double *cost, int n, const double *f, double g,
+                                double entropy, const double *shift, double peak, bool stored,
+                                double *weights) {
   const double sharpness = 1 / entropy;
-  const int end = padded(n);
-  vec most = splat(-INFINITY);
-  for (int i = 0; i < end; i += WIDTH) {
-    // The large terms cancel before the small ones join, so an offset costs no accuracy.
-    const vec slack = load(f + i) - load_within(cost, i, n, INFINITY) + g;
-    const vec exponent = slack * sharpness + load(shift + i);
-    store(weights + i, exponent);
-    most = vec_max(exponent, most);
-  }
-  const double peak = lane_max(most);
   vec sum = {0}, cost_sum = {0};
-  for (int i = 0; i < end; i += WIDTH) {
+  for (int i = 0; i < padded(n); i += WIDTH) {
     // Fetch the next column while the arithmetic runs.
     __builtin_prefetch(cost + n + i);
-    const vec weight = vec_exp(load(weights + i) - peak);
+    const vec weight = vec_exp(
+        (stored ? load(weights + i) : exponent_at(cost, i, n, f, g, sharpness, shift)) - peak);
     store(weights + i, weight);
     sum += weight;
     cost_sum += weight * vec_min(load_within(cost, i, n, 0), splat(__DBL_MAX__));
   }
   return (softmax_sums){.peak = peak, .sum = lane_sum(sum), .cost_sum = lane_sum(cost_sum)};
+}
+
+KERNEL softmax_sums softmax(const double *cost, int n, const double *f, double g, double entropy,
+                            const double *shift, double *weights) {
+  const double sharpness = 1 / entropy;
+  vec most = splat(-INFINITY);
+  for (int i = 0; i < padded(n); i += WIDTH) {
+    const vec exponent = exponent_at(cost, i, n, f, g, sharpness, shift);
+    store(weights + i, exponent);
+    most = vec_max(exponent, most);
+  }
+  return add_weights(cost, n, f, g, entropy, shift, lane_max(most), true, weights);
+}
+
+KERNEL softmax_sums weigh(const double *cost, int n, const double *f, double g, double entropy,
+                          const double *shift, double peak, double *weights) {
+  return add_weights(cost, n, f, g, entropy, shift, peak, false, weights);
 }
 
 // The points that count for some query are first listed, without a branch, and only they are

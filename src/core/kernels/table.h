@@ -18,6 +18,7 @@ const simd_kernels KERNELS = {
     .relax = relax,
     .sort_lanes = sort_lanes,
     .softmax = softmax,
+    .weigh = weigh,
     .add_leaf = add_leaf,
     .axpy = axpy,
     .blend = blend,

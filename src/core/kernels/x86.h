@@ -1,5 +1,17 @@
 // What portable vectors cannot say in one instruction.
 
+// GCC on Windows aligns the stack to 16 bytes, yet spills wide vectors with moves that need more
+// (its bug 54412). These assembler macros make every such move an unaligned one, which is as quick.
+#if defined(_WIN32) && !defined(__clang__)
+#define UNALIGN(aligned, unaligned)                                                                \
+  __asm__(".macro " aligned " operands:vararg\n" unaligned " \\operands\n.endm")
+UNALIGN("vmovapd", "vmovupd");
+UNALIGN("vmovaps", "vmovups");
+UNALIGN("vmovdqa", "vmovdqu");
+UNALIGN("vmovdqa32", "vmovdqu32");
+UNALIGN("vmovdqa64", "vmovdqu64");
+#endif
+
 INLINE vec vec_min(vec a, vec b) {
   return INTRINSIC(min_pd)(a, b);
 }
