@@ -125,5 +125,5 @@ test_that("partial transport and the divergence are unchanged by a thinned plan"
     plan <- ot_solve(ot_cost(x, y, lazy = TRUE), entropy = 0.5, mass = 0.7)
     c(plan$converged, plan$objective, ot_distance(x, y, entropy = 0.5))
   }
-  expect_equal(results(2.6e6), results(Inf), tolerance = 1e-6)
+  expect_equal(results(2.7e6), results(Inf), tolerance = 1e-6)
 })
