@@ -1,6 +1,6 @@
 # Times the divergence, the sliced distance, partial transport and the barycentre beside POT.
 # Usage: Rscript compare.R [work ...] [task ...]
-#        Rscript compare.R samples [measure ...] [threads ...]    all pairs of 100 samples
+#        Rscript compare.R samples [measure ...]    only all pairs of 100 samples
 source("common.R")
 source("race.R")
 
@@ -132,26 +132,20 @@ tasks_of <- function(work) {
 
 among_chosen <- function(all) if (any(all %in% chosen)) intersect(all, chosen) else all
 
-time_samples <- function(measure, threads) {
+time_samples <- function(measure) {
   set.seed(1)
   clouds <- cell_samples(100, 2000)
   entropy <- if (measure == "divergence") entropy_for(clouds) else 0
   slices <- if (measure == "sliced") 100
-  ot_threads(as.integer(threads))
   times <- system.time(ot_distance(clouds, entropy = entropy, slices = slices))
-  data.frame(
-    run = paste(measure, threads), measure, threads = as.integer(threads),
-    seconds = times[["elapsed"]], cores_busy = sum(times[1:2]) / times[["elapsed"]]
-  )
+  data.frame(measure, seconds = times[[3]], cores_busy = sum(times[1:2]) / times[[3]])
 }
 
-if ("samples" %in% chosen) {
+if (length(chosen) == 0 || "samples" %in% chosen) {
   for (measure in among_chosen(c("exact", "divergence", "sliced"))) {
-    for (threads in among_chosen(c("1", "2"))) {
-      record(time_samples(measure, threads), "compare-samples")
-    }
+    record(time_samples(measure), "compare-samples")
   }
-  quit()
+  if (length(chosen) > 0) quit()
 }
 for (work in among_chosen(names(contests))) {
   for (task in among_chosen(tasks_of(work))) {

@@ -190,7 +190,7 @@ static void list_arcs(const matching *s, double seat_mass, exact_plan *found) {
 }
 
 static bool seat_all(host *h, matching *s, double max_steps) {
-  for (int j = s->m - 1; j >= 0; j--) {
+  for (int j = 0; j < s->m; j++) {
     const int64_t before = s->steps;
     for (; s->unseated[j] > 0; s->unseated[j]--) {
       if (!seat_unit(s, j) || (double)s->steps > max_steps) {
