@@ -32,7 +32,7 @@ typedef struct {
   const partial_state *state;
   int n, m;
   const double *a;
-  double *first_sums, *row_correction; // What makes the copy agree with the exact pass
+  double *first_u, *first_sums, *row_correction; // What makes the copy agree with the exact pass
   iterate at, trial;
   double *direction, *factors, *unused_sums;
 } model;
@@ -57,7 +57,7 @@ static double factor_times_sum(const void *factors, int j, double sum) {
 
 static void sum_columns(host *h, const model *o, iterate *at) {
   for (int i = 0; i < o->n; i++) {
-    at->u[i] = o->a[i] > 0 ? o->k->row_unit[i] / o->k->unit_total * exp(at->change[i]) : 0;
+    at->u[i] = o->first_u[i] * exp(at->change[i]);
   }
   gibbs_sweep(h, o->k, at->u, fixed_factor, o->factors, at->sums, at->row_mass);
 }
@@ -128,7 +128,8 @@ static void fill_rows(host *h, model *o, double reach) {
     o->direction[i] = o->a[i] > 0 ? log(wanted[i] / (o->at.row_mass[i] + TINY)) : 0;
     appeal[i] = headroom(o, &o->at, i) - o->direction[i];
   }
-  const double level = filling_level(h, appeal, wanted, o->n, o->state->mass);
+  // A thinned copy may lack a column, and so some of the mass.
+  const double level = filling_level(h, appeal, wanted, o->n, sum_of(o->at.row_mass, o->n));
   for (int i = 0; i < o->n; i++) {
     o->direction[i] = o->a[i] > 0 ? lesser(o->direction[i] + level, headroom(o, &o->at, i)) : 0;
   }
@@ -235,6 +236,33 @@ static bool take_newton_step(host *h, model *o, double caution, rescale_limits l
   return false;
 }
 
+// The copy's row sums at the start, under the column masses of the exact pass.
+static const double *first_row_sums(host *h, model *o) {
+  sum_columns(h, o, &o->at);
+  memcpy(o->factors, o->k->column_mass, (size_t)o->m * sizeof(double));
+  sum_rows(h, o, &o->at, o->trial.row_mass);
+  return o->trial.row_mass;
+}
+
+// A thinned copy has rows that are too heavy or too light throughout, so those are first rescaled.
+static void agree_with_pass(host *h, model *o) {
+  const gibbs *k = o->k;
+  for (int i = 0; i < o->n; i++) {
+    o->first_u[i] = o->a[i] > 0 ? k->row_unit[i] / k->unit_total : 0;
+  }
+  const double *sums = first_row_sums(h, o);
+  if (k->thinned) {
+    for (int i = 0; i < o->n; i++) {
+      o->first_u[i] *= sums[i] > 0 ? k->row_mass[i] / sums[i] : 1;
+    }
+    sums = first_row_sums(h, o);
+  }
+  o->first_sums = COPY(h, double, o->at.sums, o->m);
+  for (int i = 0; i < o->n; i++) {
+    o->row_correction[i] = lesser(k->row_mass[i] - sums[i], o->a[i] / 2);
+  }
+}
+
 static model model_new(host *h, const gibbs *k, const partial_state *state) {
   const int n = k->problem.cost->n, m = k->problem.cost->m;
   model o = {.k = k,
@@ -242,19 +270,14 @@ static model model_new(host *h, const gibbs *k, const partial_state *state) {
              .n = n,
              .m = m,
              .a = k->problem.a,
+             .first_u = NEW(h, double, n),
              .row_correction = NEW(h, double, n),
              .at = iterate_new(h, n, m),
              .trial = iterate_new(h, n, m),
              .direction = NEW(h, double, n),
              .factors = ZEROS(h, double, m),
              .unused_sums = NEW(h, double, m)};
-  sum_columns(h, &o, &o.at);
-  o.first_sums = COPY(h, double, o.at.sums, m);
-  memcpy(o.factors, k->column_mass, (size_t)m * sizeof(double));
-  sum_rows(h, &o, &o.at, o.row_correction);
-  for (int i = 0; i < n; i++) {
-    o.row_correction[i] = lesser(k->row_mass[i] - o.row_correction[i], o.a[i] / 2);
-  }
+  agree_with_pass(h, &o);
   return o;
 }
 

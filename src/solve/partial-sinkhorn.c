@@ -20,6 +20,11 @@ static const double NEGLIGIBLE = 1e-35, REACH = 16;
 enum { MOST_STEPS_PER_PASS = 100, PATIENCE = 3, IDLE_PASSES = 8 };
 // Rescaling aims below the goal, to leave room for the copy's error, but no lower than it can see.
 static const double GOAL_MARGIN = 0.3, DEEPEST_FALL = 1e-12, ROUNDING_ERROR = 1e-11;
+// A thinned copy is itself wrong by about this share of the step.
+static const double THINNED_FALL = 0.02;
+// A step overshoots if it ends on this share of its first slope, reversed.
+static const double OVERSHOOT = 0.4, DUAL_ROUNDING = 1e-13;
+enum { MOST_HALVINGS = 6 };
 // Lighter rows would overflow the copy, and a column of no weight would not be measured.
 static const double LIGHTEST_ROW = 1e-15, LIGHTEST_COLUMN = 1e-280;
 
@@ -29,6 +34,7 @@ typedef struct {
   double *column_weights;
   double ceiling; // That of the columns' potentials is ceiling + entropy * ceiling_scaling
   double ceiling_scaling;
+  double dual; // In units of the entropy, less the part that stays fixed
 } solver;
 
 static void start_from(host *h, solver *s, const double *start) {
@@ -75,10 +81,12 @@ static void measure(host *h, solver *s, solve_report *report) {
   const partial_state *state = &s->state;
   fill_columns(h, s);
   long double objective = 1 - state->mass, gap = 0, column_gap = 0;
+  long double dual = state->mass * s->ceiling_scaling;
   report->marginal_error = 0;
   for (int i = 0; i < p->cost->n; i++) {
     state->headroom[i] = p->a[i] > 0 ? greater(-k->f[i] / p->entropy - k->x[i], 0) : 0;
     objective -= k->row_mass[i] * state->headroom[i];
+    dual -= p->a[i] * state->headroom[i];
     gap += fabs(p->a[i] - k->row_mass[i]) * state->headroom[i];
     report->marginal_error += fabs(row_fault(p->a[i], k->row_mass[i], state->headroom[i]));
   }
@@ -86,10 +94,12 @@ static void measure(host *h, solver *s, solve_report *report) {
     const double mass = k->column_mass[j], excess = state->excess[j];
     const double potential = mass > 0 ? log(mass / state->b[j]) - excess : 0;
     objective += mass * potential;
+    dual -= state->b[j] * greater(excess, 0);
     column_gap += mass * potential + state->b[j] * greater(excess, 0);
     report->marginal_error += fabs(mass - filled(state->b[j], excess));
   }
   objective += state->mass * s->ceiling_scaling;
+  s->dual = (double)dual;
   report->objective = state->mass * s->ceiling + p->entropy * (double)objective;
   report->gap = p->entropy * (double)(gap + fabsl(column_gap));
   report->marginal_error = isfinite(report->objective) ? report->marginal_error : NAN;
@@ -97,15 +107,47 @@ static void measure(host *h, solver *s, solve_report *report) {
   trace_add(report, NAN);
 }
 
+static double slope_along(const gibbs *k, const double *change) {
+  const int n = k->problem.cost->n;
+  return simd->dot(n, k->problem.a, change) - simd->dot(n, k->row_mass, change);
+}
+
+// A thinned copy misjudges a few weak links, so its step is halved until an exact pass finds that it
+// neither lowers the dual nor overshoots by much.
+static void take_step(host *h, solver *s, const double *change, solve_report *report) {
+  const scratch_block *mark = h->scratch;
+  gibbs *k = s->k;
+  const int n = k->problem.cost->n, m = k->problem.cost->m;
+  const double *last_masses = COPY(h, double, k->column_mass, m);
+  const double least_slope = -OVERSHOOT * fabs(slope_along(k, change));
+  const double least_dual = s->dual - DUAL_ROUNDING * (1 + fabs(s->dual));
+  const bool trusted = !k->thinned;
+  simd->axpy(n, 1, change, k->x);
+  for (int halvings = 1;; halvings++) {
+    for (int j = 0; j < m; j++) {
+      s->column_weights[j] = greater(s->column_weights[j], s->state.b[j] > 0 ? LIGHTEST_COLUMN : 0);
+    }
+    gibbs_measure(h, k, (pass_request){.negligible = NEGLIGIBLE});
+    measure(h, s, report);
+    if (trusted || halvings > MOST_HALVINGS ||
+        (s->dual >= least_dual && slope_along(k, change) >= least_slope)) {
+      break;
+    }
+    simd->axpy(n, -ldexp(1, -halvings), change, k->x);
+    simd->blend(m, 0.5, last_masses, s->column_weights);
+  }
+  scratch_release(h, mark);
+}
+
 // Returns false if the potentials are out of reach for `patience` passes.
 static bool ascend(host *h, solver *s, sinkhorn_limits limits, int64_t patience,
                    solve_report *report) {
   gibbs *k = s->k;
-  const int n = k->problem.cost->n, m = k->problem.cost->m;
+  const int n = k->problem.cost->n;
   const double goal = limits.tolerance * s->state.mass;
   double *change = NEW(h, double, n), least_error = INFINITY;
+  measure(h, s, report);
   for (int idle = 0; patience > 0; idle++) {
-    measure(h, s, report);
     const double error = report->marginal_error;
     host_progress_toward(h, s->state.mass, error, goal);
     idle = error < least_error ? 0 : idle;
@@ -115,17 +157,13 @@ static bool ascend(host *h, solver *s, sinkhorn_limits limits, int64_t patience,
       report->status = error <= goal ? SOLVED : STOPPED_SHORT;
       return true;
     }
-    const rescale_limits step = {greater(GOAL_MARGIN * goal, DEEPEST_FALL * error), REACH,
+    const rescale_limits step = {greater(GOAL_MARGIN * goal, (k->thinned ? THINNED_FALL : DEEPEST_FALL) * error), REACH,
                                  (int64_t)lesser(MOST_STEPS_PER_PASS, (double)steps_left)};
     const rescale_outcome outcome =
         rescale_partial_rows(h, k, &s->state, step, change, s->column_weights);
     report->iterations += outcome.steps;
     patience -= !outcome.arrived;
-    simd->axpy(n, 1, change, k->x);
-    for (int j = 0; j < m; j++) {
-      s->column_weights[j] = greater(s->column_weights[j], s->state.b[j] > 0 ? LIGHTEST_COLUMN : 0);
-    }
-    gibbs_measure(h, k, (pass_request){.negligible = NEGLIGIBLE});
+    take_step(h, s, change, report);
   }
   return false;
 }
