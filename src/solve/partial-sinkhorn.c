@@ -113,7 +113,7 @@ static double slope_along(const gibbs *k, const double *change) {
 }
 
 // A thinned copy misjudges a few weak links, so its step is halved until an exact pass finds that it
-// neither lowers the dual nor overshoots by much.
+// halves the error, or neither lowers the dual nor overshoots by much.
 static void take_step(host *h, solver *s, const double *change, solve_report *report) {
   const scratch_block *mark = h->scratch;
   gibbs *k = s->k;
@@ -121,7 +121,7 @@ static void take_step(host *h, solver *s, const double *change, solve_report *re
   const double *last_masses = COPY(h, double, k->column_mass, m);
   const double least_slope = -OVERSHOOT * fabs(slope_along(k, change));
   const double least_dual = s->dual - DUAL_ROUNDING * (1 + fabs(s->dual));
-  const bool trusted = !k->thinned;
+  const double good_error = k->thinned ? report->marginal_error / 2 : INFINITY;
   simd->axpy(n, 1, change, k->x);
   for (int halvings = 1;; halvings++) {
     for (int j = 0; j < m; j++) {
@@ -129,7 +129,7 @@ static void take_step(host *h, solver *s, const double *change, solve_report *re
     }
     gibbs_measure(h, k, (pass_request){.negligible = NEGLIGIBLE});
     measure(h, s, report);
-    if (trusted || halvings > MOST_HALVINGS ||
+    if (!(report->marginal_error > good_error) || halvings > MOST_HALVINGS ||
         (s->dual >= least_dual && slope_along(k, change) >= least_slope)) {
       break;
     }

@@ -88,6 +88,22 @@ static double next_sieve(const plan_copy *copy, double certain, double count, do
   return certain > copy->negligible ? certain : 0;
 }
 
+// A column that drew no lot would hide its mass, so its heaviest block stands for all of it.
+static int keep_heaviest(stored_column column, int n, const double *weights,
+                         const double *row_factor) {
+  int first = 0;
+  for (int i = 0; i < n; i++) {
+    first = weights[i] > weights[first] ? i : first;
+  }
+  first -= first % BLOCK;
+  const int count = min_int(BLOCK, n - first);
+  const int kept =
+      simd->blocks_pack(count, 1 / sum_of(weights + first, count), weights + first,
+                        row_factor + first, (block_sieve){0}, column.values, column.rows);
+  column.rows[0] = first;
+  return kept;
+}
+
 void copy_column(plan_copy *copy, int slice, int j, int n, double factor, const double *weights,
                  const double *row_factor, const int *leaves) {
   slice_room *own = copy->rooms + slice;
@@ -100,6 +116,9 @@ void copy_column(plan_copy *copy, int slice, int j, int n, double factor, const 
     own->coarsest = greater(own->coarsest, sieve.certain);
     own->certain = next_sieve(copy, own->certain, column.count, share);
   } while (column.count > lesser(MOST_SHARES * share, (left + share) / 2));
+  if (column.count == 0 && own->thinned && left >= 1) {
+    column.count = keep_heaviest(column, n, weights, row_factor);
+  }
   for (int k = 0; leaves != NULL && k < column.count; k++) {
     column.rows[k] = leaves[column.rows[k] / LEAF] * LEAF + column.rows[k] % LEAF;
   }
