@@ -53,7 +53,8 @@ pair_optima <- function(clouds, pairs, p, entropy, call) {
 
 power_metric <- function(p) if (p == 2) "sqeuclidean" else "euclidean"
 
-# Beyond this multiple of the costs, more entropy changes a divergence by less than it adds rounding.
+# Beyond this multiple of the costs, more entropy changes a divergence by less than it adds
+# rounding.
 most_entropy <- 1e6
 
 # The Sinkhorn divergence of each pair. A cloud's term with itself is found once.

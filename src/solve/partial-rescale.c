@@ -224,7 +224,7 @@ static void newton_direction(host *h, const model *o, double damping, rescale_li
 // Returns whether the whole step was taken.
 static bool take_newton_step(host *h, model *o, double caution, rescale_limits limits) {
   const double share = lesser(o->at.error / o->state->mass, 1);
-  newton_direction(h, o, caution * share + CURVATURE_ROUNDING, limits);
+  newton_direction(h, o, caution * share + o->state->doubt + CURVATURE_ROUNDING, limits);
   double length = lesser(1, limits.reach / longest(o, o->direction));
   for (int halving = 0; halving < MOST_HALVINGS; halving++, length /= 2) {
     try_step(h, o, length);

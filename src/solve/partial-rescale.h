@@ -10,6 +10,7 @@ typedef struct {
   double mass;
   double *headroom; // How far each row's potential lies below their common ceiling
   double *excess;   // Column j takes filled(b[j], excess[j])
+  double doubt;     // The least damping of a Newton step
 } partial_state;
 
 // How far a row is from optimal: it must be full, or else at the ceiling and not overfull.

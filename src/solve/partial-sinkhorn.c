@@ -24,7 +24,8 @@ static const double GOAL_MARGIN = 0.3, DEEPEST_FALL = 1e-12, ROUNDING_ERROR = 1e
 static const double THINNED_FALL = 0.02;
 // A step overshoots if it ends on this share of its first slope, reversed.
 static const double OVERSHOOT = 0.4, DUAL_ROUNDING = 1e-13;
-enum { MOST_HALVINGS = 6 };
+// Once a step has been cut, later ones are damped, as if by the links that the copy lacks.
+static const double SHORTEST_STEP = 0.02, FIRST_DOUBT = 1e-5, DOUBT_KEPT = 0.7;
 // Lighter rows would overflow the copy, and a column of no weight would not be measured.
 static const double LIGHTEST_ROW = 1e-15, LIGHTEST_COLUMN = 1e-280;
 
@@ -112,9 +113,10 @@ static double slope_along(const gibbs *k, const double *change) {
   return simd->dot(n, k->problem.a, change) - simd->dot(n, k->row_mass, change);
 }
 
-// A thinned copy misjudges a few weak links, so its step is halved until an exact pass finds that it
-// halves the error, or neither lowers the dual nor overshoots by much.
-static void take_step(host *h, solver *s, const double *change, solve_report *report) {
+// A thinned copy misjudges a few weak links, so its step is halved until an exact pass finds that
+// it halves the error, or neither lowers the dual nor overshoots by much. Returns the share of it
+// that is taken.
+static double take_step(host *h, solver *s, const double *change, solve_report *report) {
   const scratch_block *mark = h->scratch;
   gibbs *k = s->k;
   const int n = k->problem.cost->n, m = k->problem.cost->m;
@@ -123,20 +125,22 @@ static void take_step(host *h, solver *s, const double *change, solve_report *re
   const double least_dual = s->dual - DUAL_ROUNDING * (1 + fabs(s->dual));
   const double good_error = k->thinned ? report->marginal_error / 2 : INFINITY;
   simd->axpy(n, 1, change, k->x);
-  for (int halvings = 1;; halvings++) {
+  double length = 1;
+  for (;; length /= 2) {
     for (int j = 0; j < m; j++) {
       s->column_weights[j] = greater(s->column_weights[j], s->state.b[j] > 0 ? LIGHTEST_COLUMN : 0);
     }
     gibbs_measure(h, k, (pass_request){.negligible = NEGLIGIBLE});
     measure(h, s, report);
-    if (!(report->marginal_error > good_error) || halvings > MOST_HALVINGS ||
+    if (!(report->marginal_error > good_error) || length < SHORTEST_STEP ||
         (s->dual >= least_dual && slope_along(k, change) >= least_slope)) {
       break;
     }
-    simd->axpy(n, -ldexp(1, -halvings), change, k->x);
+    simd->axpy(n, -length / 2, change, k->x);
     simd->blend(m, 0.5, last_masses, s->column_weights);
   }
   scratch_release(h, mark);
+  return length;
 }
 
 // Returns false if the potentials are out of reach for `patience` passes.
@@ -157,13 +161,16 @@ static bool ascend(host *h, solver *s, sinkhorn_limits limits, int64_t patience,
       report->status = error <= goal ? SOLVED : STOPPED_SHORT;
       return true;
     }
-    const rescale_limits step = {greater(GOAL_MARGIN * goal, (k->thinned ? THINNED_FALL : DEEPEST_FALL) * error), REACH,
-                                 (int64_t)lesser(MOST_STEPS_PER_PASS, (double)steps_left)};
+    const rescale_limits step = {
+        greater(GOAL_MARGIN * goal, (k->thinned ? THINNED_FALL : DEEPEST_FALL) * error), REACH,
+        (int64_t)lesser(MOST_STEPS_PER_PASS, (double)steps_left)};
     const rescale_outcome outcome =
         rescale_partial_rows(h, k, &s->state, step, change, s->column_weights);
     report->iterations += outcome.steps;
     patience -= !outcome.arrived;
-    take_step(h, s, change, report);
+    const double length = take_step(h, s, change, report);
+    s->state.doubt =
+        length < 1 ? greater(s->state.doubt, FIRST_DOUBT) / length : DOUBT_KEPT * s->state.doubt;
   }
   return false;
 }
@@ -189,7 +196,7 @@ void partial_sinkhorn_solve(host *h, gibbs *k, double mass, sinkhorn_limits limi
   const problem given = k->problem;
   const int n = given.cost->n, m = given.cost->m;
   solver s = {.k = k,
-              .state = {given.b, mass, NEW(h, double, n), NEW(h, double, m)},
+              .state = {given.b, mass, NEW(h, double, n), NEW(h, double, m), 0},
               .column_weights = NEW(h, double, m)};
   const cost_range range = potentials_from_minima(h, &given, k->f);
   k->problem.b = s.column_weights;

@@ -49,6 +49,18 @@ test_that("a large lazy problem needs no matrix, on any number of threads", {
   expect_identical(solve(0.5, 1)$potentials, smooth$potentials)
 })
 
+test_that("an entropic plan converges though it far outgrows its room", {
+  old <- options(otadapt.memory_budget = 3e6)
+  on.exit(options(old))
+  for (seed in 1:3) {
+    set.seed(seed)
+    cost <- ot_cost(cloud(900, 20), cloud(1000, 20, 0.5), lazy = TRUE)
+    plan <- ot_solve(cost, entropy = c(0.3, 0.5, 2)[seed], mass = c(0.999, 0.8, 0.5)[seed])
+    expect_true(plan$converged)
+    expect_lt(nrow(plan$trace), 60)
+  }
+})
+
 test_that("a small entropy converges in few steps, though many points are barely full", {
   for (seed in 1:3) {
     set.seed(seed)
