@@ -81,13 +81,13 @@ divergences <- function(clouds, pairs, p, entropy, call) {
 # A column for each direction.
 random_directions <- function(columns, slices, call) {
   what <- sprintf("Drawing %.0f directions", slices)
-  check_memory(2 * matrix_bytes(columns, slices), what, "Use fewer {.arg slices}.", call)
-  .Call(ffi_directions, list(draws = matrix(stats::rnorm(columns * slices), columns)), NULL)
+  check_memory(matrix_bytes(columns, slices), what, "Use fewer {.arg slices}.", call)
+  .Call(ffi_directions, list(columns = columns, slices = slices), NULL)
 }
 
 sliced_distances <- function(clouds, pairs, p, directions, call) {
   rows <- sum(as.double(cloud_sizes(clouds)))
-  bytes <- matrix_bytes(rows, nrow(directions) + 2 * min(ncol(directions), 8) + 4)
+  bytes <- matrix_bytes(rows, 2 * min(ncol(directions), nrow(directions) + 7, 128) + 4)
   check_memory(bytes, sprintf("Sorting %.0f rows", rows), "Use fewer rows.", call)
   .Call(
     ffi_sliced, c(list(clouds = clouds, directions = directions, p = p), compiled_pairs(pairs)),

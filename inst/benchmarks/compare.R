@@ -1,6 +1,6 @@
 # Times the divergence, the sliced distance, partial transport and the barycentre beside POT.
 # Usage: Rscript compare.R [work ...] [task ...]
-#        Rscript compare.R samples [measure ...]    only all pairs of 100 samples
+#        Rscript compare.R samples [measure ...] [count]    only all pairs of many samples
 source("common.R")
 source("race.R")
 
@@ -132,18 +132,22 @@ tasks_of <- function(work) {
 
 among_chosen <- function(all) if (any(all %in% chosen)) intersect(all, chosen) else all
 
-time_samples <- function(measure) {
+time_samples <- function(measure, count) {
   set.seed(1)
-  clouds <- cell_samples(100, 2000)
+  clouds <- cell_samples(count, 2000)
   entropy <- if (measure == "divergence") entropy_for(clouds) else 0
   slices <- if (measure == "sliced") 100
   times <- system.time(ot_distance(clouds, entropy = entropy, slices = slices))
-  data.frame(measure, seconds = times[[3]], cores_busy = sum(times[1:2]) / times[[3]])
+  data.frame(
+    measure,
+    samples = count, seconds = times[[3]], cores_busy = sum(times[1:2]) / times[[3]]
+  )
 }
 
 if (length(chosen) == 0 || "samples" %in% chosen) {
   for (measure in among_chosen(c("exact", "divergence", "sliced"))) {
-    record(time_samples(measure), "compare-samples")
+    count <- as.integer(c(grep("^[0-9]+$", chosen, value = TRUE), 100)[1])
+    record(time_samples(measure, count), "compare-samples")
   }
   if (length(chosen) > 0) quit()
 }

@@ -10,6 +10,9 @@
 
 // Directions in a frame are orthogonal. Larger frames cost more than they gain.
 enum { LARGEST_FRAME = 32 };
+// Points are read once for this many directions, if their projections take no more room than they
+// do.
+enum { MOST_DIRECTIONS_AT_ONCE = 16 * BLOCK };
 // With fewer pairs than this, the directions of a pair are shared among the threads too.
 enum { FEW_PAIRS = 64 };
 // Operations for each value.
@@ -51,9 +54,11 @@ static quantiles along(const slicer *s, int which, int direction) {
 static void sort_projection(void *context, int item, int thread) {
   const slicer *s = context;
   const quantiles q = along(s, item / s->width, item % s->width);
-  if (q.levels == NULL && s->width > BLOCK / 2 && sorts_together(q.count)) {
-    if (item % s->width == 0) {
-      sort_lists(s->spaces[thread], q.values, q.count, s->width);
+  const int direction = item % s->width;
+  const int group = min_int(BLOCK, s->width - direction / BLOCK * BLOCK);
+  if (q.levels == NULL && group >= BLOCK / 2 && sorts_together(q.count)) {
+    if (direction % BLOCK == 0) {
+      sort_lists(s->spaces[thread], q.values, q.count, group);
     }
     return;
   }
@@ -88,7 +93,7 @@ static bool has_equal_weights(cloud x) {
 }
 
 static slicer slicer_new(host *h, cloud_list list, pair_list pairs, double p, int width) {
-  const int lanes = pairs.count < FEW_PAIRS ? width : 1;
+  const int lanes = pairs.count < FEW_PAIRS ? min_int(width, BLOCK) : 1;
   const int threads = threads_for(SORT_WORK * width * list.count * list.largest);
   const slicer s = {.list = list,
                     .pairs = pairs,
@@ -114,20 +119,17 @@ static slicer slicer_new(host *h, cloud_list list, pair_list pairs, double p, in
 void sliced_distances(host *h, cloud_list list, pair_list pairs, point_view directions, double p,
                       double *distances) {
   const scratch_block *mark = h->scratch;
-  slicer s = slicer_new(h, list, pairs, p, min_int(directions.count, BLOCK));
-  packed_points *packed = NEW(h, packed_points, list.count);
-  for (int k = 0; k < list.count; k++) {
-    packed[k] = points_against(h, list.clouds[k].points, directions.count);
-  }
+  const int at_once = min_int(padded(directions.dim), MOST_DIRECTIONS_AT_ONCE);
+  slicer s = slicer_new(h, list, pairs, p, min_int(directions.count, at_once));
   const double pair_work = (p == 1 || p == 2 ? COMPARE_WORK : POWER_WORK) * list.largest;
-  for (int first = 0; first < directions.count; first += BLOCK) {
-    const point_view some = view_part(directions, first, BLOCK);
+  for (int first = 0; first < directions.count; first += at_once) {
+    const point_view some = view_part(directions, first, at_once);
     s.width = some.count;
     for (int k = 0; k < list.count; k++) {
-      packed_products(h, packed[k], some, s.projected[k].values);
+      view_products(h, list.clouds[k].points, some, s.projected[k].values);
     }
     parallel_each(h, list.count * s.width, SORT_WORK * list.largest, sort_projection, &s);
-    h->single_pass = directions.count <= BLOCK;
+    h->single_pass = directions.count <= at_once;
     parallel_each(h, pairs.count * s.lanes, pair_work * s.width / s.lanes, compare_pair, &s);
     host_progress(h, (double)(first + s.width) / directions.count);
   }

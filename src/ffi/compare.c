@@ -1,6 +1,11 @@
 #include "ffi.h"
 
+#include <R_ext/Random.h>
+#include <math.h>
+
 #include "../compare/clouds.h"
+
+enum { DRAWS_PER_POLL = 1 << 18 };
 
 static cloud_list unpack_clouds(host *h, SEXP args) {
   SEXP given = field(args, "clouds");
@@ -39,9 +44,32 @@ SEXP ffi_pair_optima(host *h, SEXP args) {
   return optima;
 }
 
+// Marsaglia's polar method on R's uniform generator, which takes half the time of R's inversion.
+static void draw_normals(double *values, size_t count) {
+  GetRNGstate();
+  for (size_t k = 0; k < count;) {
+    const double u = 2 * unif_rand() - 1, v = 2 * unif_rand() - 1, square = u * u + v * v;
+    if (square < 1 && square > 0) {
+      const double factor = sqrt(-2 * log(square) / square);
+      values[k++] = u * factor;
+      if (k < count) {
+        values[k++] = v * factor;
+      }
+    }
+  }
+  PutRNGstate();
+}
+
 SEXP ffi_directions(host *h, SEXP args) {
-  SEXP directions = PROTECT(Rf_duplicate(field(args, "draws")));
-  orthogonal_directions(h, REAL(directions), Rf_nrows(directions), Rf_ncols(directions));
+  const int dim = integer_field(args, "columns"), count = integer_field(args, "slices");
+  SEXP directions = PROTECT(new_matrix(dim, count));
+  const size_t entries = (size_t)dim * count;
+  for (size_t first = 0; first < entries; first += DRAWS_PER_POLL) {
+    draw_normals(REAL(directions) + first,
+                 entries - first < DRAWS_PER_POLL ? entries - first : DRAWS_PER_POLL);
+    host_work(h, (double)DRAWS_PER_POLL);
+  }
+  orthogonal_directions(h, REAL(directions), dim, count);
   UNPROTECT(1);
   return directions;
 }

@@ -118,6 +118,16 @@ test_that("lists of every length are sorted, at every vector width", {
   }
 })
 
+test_that("many columns and many slices give the mean over their directions", {
+  clouds <- some_clouds(c(37, 50), d = 150)
+  set.seed(1)
+  directions <- random_directions(150, 141, NULL)
+  expect_equal(crossprod(directions[, 1:32]), diag(32))
+  along <- apply(directions, 2, function(v) between_quantiles(clouds$a %*% v, clouds$b %*% v, 2))
+  set.seed(1)
+  expect_equal(c(ot_distance(clouds, slices = 141)), sqrt(mean(along^2)))
+})
+
 test_that("slices follow the seed and are uniform, and nothing else draws random numbers", {
   x <- some_clouds()$a
   sliced <- function(seed, y = x^2, ...) {
