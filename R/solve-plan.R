@@ -16,6 +16,9 @@
 #'   exact plan, \eqn{f_i + g_j \le C_{ij}}, with equality wherever there is mass. An entropic plan
 #'   is \eqn{P_{ij} = a_i b_j \exp((f_i + g_j - C_{ij}) / \mathrm{entropy})}. With a
 #'   penalty they belong to the last linearised problem.
+#' * `mass`: as given to [ot_solve()]; below 1 for a partial plan.
+#'
+#' The plan of a lazy cost also keeps the points, which [predict.ot_plan()] moves.
 #'
 #' @param x An `ot_plan`.
 #' @param row.names,optional Unused; required by the generic.

@@ -12,8 +12,8 @@
 #' With `entropy = 0` the plan is exact and sparse: a permutation, for equal sizes and uniform
 #' weights. A network simplex finds it on a shortlist of pairs, and checks it against all the
 #' others. Beyond the cost, it needs memory in proportion to the number of rows and columns, and
-#' at most 32 MB for a coarse copy. Points
-#' on a line need only a sort.
+#' at most 32 MB for a coarse copy. Points on a line need only a sort, and a small assignment is
+#' solved by augmenting paths.
 #'
 #' With `entropy > 0` the plan is smooth, and is stored as its potentials. One solver, which
 #' combines Sinkhorn's iteration with Newton steps, is stable at any entropy, scale or offset.

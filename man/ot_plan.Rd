@@ -45,7 +45,10 @@ for each iteration with a penalty, and otherwise for each check of progress.
 exact plan, \eqn{f_i + g_j \le C_{ij}}, with equality wherever there is mass. An entropic plan
 is \eqn{P_{ij} = a_i b_j \exp((f_i + g_j - C_{ij}) / \mathrm{entropy})}. With a
 penalty they belong to the last linearised problem.
+\item \code{mass}: as given to \code{\link[=ot_solve]{ot_solve()}}; below 1 for a partial plan.
 }
+
+The plan of a lazy cost also keeps the points, which \code{\link[=predict.ot_plan]{predict.ot_plan()}} moves.
 }
 \examples{
 plan <- ot_solve(ot_cost(c(0, 1, 2), c(0.5, 3)))

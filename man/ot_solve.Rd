@@ -56,12 +56,13 @@ The arguments state the problem, and the package picks the algorithm.
 With \code{entropy = 0} the plan is exact and sparse: a permutation, for equal sizes and uniform
 weights. A network simplex finds it on a shortlist of pairs, and checks it against all the
 others. Beyond the cost, it needs memory in proportion to the number of rows and columns, and
-at most 32 MB for a coarse copy. Points
-on a line need only a sort.
+at most 32 MB for a coarse copy. Points on a line need only a sort, and a small assignment is
+solved by augmenting paths.
 
 With \code{entropy > 0} the plan is smooth, and is stored as its potentials. One solver, which
 combines Sinkhorn's iteration with Newton steps, is stable at any entropy, scale or offset.
-Beyond the cost, it needs less memory than one more such matrix.
+Beyond the cost, it needs less memory than one more such matrix. Between points in up to 12
+columns it skips distant pairs, which hold at most a thousandth of \code{tol_marginal}.
 
 With a \code{penalty}, a conditional gradient method solves a sequence of such problems, each from
 the last, until the gap proves the objective close to the optimum. It needs up to four matrices

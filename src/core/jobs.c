@@ -20,7 +20,7 @@ typedef struct {
   job_task task;
   void *context;
   int jobs;
-  bool long_jobs;
+  bool long_jobs, side_by_side;
   int taken, done, failures, interrupts;
   char message[MESSAGE_BYTES]; // Of the first failure
 } queue;
@@ -36,8 +36,8 @@ static bool is_stopped(queue *q) {
   return LOAD(q->failures) + LOAD(q->interrupts) > 0;
 }
 
-static void poll_real_host(queue *q) {
-  host_progress(q->h, (double)LOAD(q->done) / q->jobs);
+static void poll_real_host(queue *q, double own_progress) {
+  host_progress(q->h, (LOAD(q->done) + own_progress) / q->jobs);
   if (!is_stopped(q) && !q->h->try_poll(q->h)) {
     ADD(q->interrupts, 1);
   }
@@ -46,7 +46,7 @@ static void poll_real_host(queue *q) {
 static void poll_worker(host *h) {
   worker *self = (worker *)h;
   if (self->is_main) {
-    poll_real_host(self->queue);
+    poll_real_host(self->queue, h->progress);
   }
   if (is_stopped(self->queue)) {
     longjmp(self->escape, 1);
@@ -67,6 +67,7 @@ static void take_jobs(worker *self) {
     return;
   }
   for (int job; !is_stopped(q) && (job = ADD(q->taken, 1)) < q->jobs; ADD(q->done, 1)) {
+    self->base.progress = 0;
     q->task(&self->base, q->context, job);
     scratch_release(&self->base, NULL);
   }
@@ -77,25 +78,14 @@ static void serve_queue(void *context, int item, int thread) {
   queue *q = context;
   worker self = {
       .base = {.poll = poll_worker, .fail = fail_worker}, .queue = q, .is_main = thread == 0};
-  threads_confine(true);
+  threads_confine(q->side_by_side);
   take_jobs(&self);
   scratch_release(&self.base, NULL);
   while (self.is_main && q->long_jobs && !is_stopped(q) && LOAD(q->done) < q->jobs) {
     usleep(NAP_MICROSECONDS);
-    poll_real_host(q);
+    poll_real_host(q, 0);
   }
   threads_confine(false);
-}
-
-static void run_in_turn(host *h, int jobs, job_task task, void *context) {
-  const scratch_block *mark = h->scratch;
-  for (int job = 0; job < jobs; job++) {
-    host_progress(h, (double)job / jobs);
-    h->depth += jobs > 1;
-    task(h, context, job);
-    h->depth -= jobs > 1;
-    scratch_release(h, mark);
-  }
 }
 
 // The loop that starts the threads polls as it ends, which must not come before a held jump.
@@ -108,13 +98,18 @@ void parallel_jobs(host *h, int jobs, int most_at_once, double work_per_job, job
   const int available = threads_for(jobs * work_per_job);
   const int threads = min_int(available, min_int(jobs, most_at_once));
   // With most threads left idle, each job does better to share its own loops among them all.
-  if (threads == 1 || 2 * threads < available) {
-    run_in_turn(h, jobs, task, context);
-    return;
+  const bool side_by_side = threads > 1 && 2 * threads >= available;
+  queue q = {.h = h,
+             .task = task,
+             .context = context,
+             .jobs = jobs,
+             .long_jobs = work_per_job > LONG_JOB,
+             .side_by_side = side_by_side};
+  if (side_by_side) {
+    parallel_each(&(host){.poll = skip_poll}, threads, jobs * work_per_job, serve_queue, &q);
+  } else {
+    serve_queue(&q, 0, 0);
   }
-  queue q = {
-      .h = h, .task = task, .context = context, .jobs = jobs, .long_jobs = work_per_job > LONG_JOB};
-  parallel_each(&(host){.poll = skip_poll}, threads, jobs * work_per_job, serve_queue, &q);
   if (q.interrupts > 0) {
     h->resume_jump(h);
   }
