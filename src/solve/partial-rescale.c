@@ -251,7 +251,7 @@ static void agree_with_pass(host *h, model *o) {
     o->first_u[i] = o->a[i] > 0 ? k->row_unit[i] / k->unit_total : 0;
   }
   const double *sums = first_row_sums(h, o);
-  if (k->thinned) {
+  if (k->thinning > 0) {
     for (int i = 0; i < o->n; i++) {
       o->first_u[i] *= sums[i] > 0 ? k->row_mass[i] / sums[i] : 1;
     }

@@ -20,7 +20,7 @@ static const double NEGLIGIBLE = 1e-35, REACH = 16;
 enum { MOST_STEPS_PER_PASS = 100, PATIENCE = 3, IDLE_PASSES = 8 };
 // Rescaling aims below the goal, to leave room for the copy's error, but no lower than it can see.
 static const double GOAL_MARGIN = 0.3, DEEPEST_FALL = 1e-12, ROUNDING_ERROR = 1e-11;
-// A thinned copy is itself wrong by about this share of the step.
+// A thinned copy is itself wrong by up to this share of the step.
 static const double THINNED_FALL = 0.02;
 // A step overshoots if it ends on this share of its first slope, reversed.
 static const double OVERSHOOT = 0.4, DUAL_ROUNDING = 1e-13;
@@ -123,7 +123,7 @@ static double take_step(host *h, solver *s, const double *change, solve_report *
   const double *last_masses = COPY(h, double, k->column_mass, m);
   const double least_slope = -OVERSHOOT * fabs(slope_along(k, change));
   const double least_dual = s->dual - DUAL_ROUNDING * (1 + fabs(s->dual));
-  const double good_error = k->thinned ? report->marginal_error / 2 : INFINITY;
+  const double good_error = k->thinning > 0 ? report->marginal_error / 2 : INFINITY;
   simd->axpy(n, 1, change, k->x);
   double length = 1;
   for (;; length /= 2) {
@@ -162,8 +162,8 @@ static bool ascend(host *h, solver *s, sinkhorn_limits limits, int64_t patience,
       return true;
     }
     const rescale_limits step = {
-        greater(GOAL_MARGIN * goal, (k->thinned ? THINNED_FALL : DEEPEST_FALL) * error), REACH,
-        (int64_t)lesser(MOST_STEPS_PER_PASS, (double)steps_left)};
+        greater(GOAL_MARGIN * goal, (DEEPEST_FALL + lesser(k->thinning, THINNED_FALL)) * error),
+        REACH, (int64_t)lesser(MOST_STEPS_PER_PASS, (double)steps_left)};
     const rescale_outcome outcome =
         rescale_partial_rows(h, k, &s->state, step, change, s->column_weights);
     report->iterations += outcome.steps;

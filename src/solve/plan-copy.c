@@ -116,7 +116,7 @@ void copy_column(plan_copy *copy, int slice, int j, int n, double factor, const 
     own->coarsest = greater(own->coarsest, sieve.certain);
     own->certain = next_sieve(copy, own->certain, column.count, share);
   } while (column.count > lesser(MOST_SHARES * share, (left + share) / 2));
-  if (column.count == 0 && own->thinned && left >= 1) {
+  if (column.count == 0 && own->coarsest > 0 && left >= 1) {
     column.count = keep_heaviest(column, n, weights, row_factor);
   }
   for (int k = 0; leaves != NULL && k < column.count; k++) {
