@@ -5,9 +5,10 @@ source("families.R")
 
 wanted <- function(part) length(chosen) == 0 || part %in% chosen
 
-solve_seconds <- function(cost, runs, ...) {
+solve_seconds <- function(cost, runs, entropy = 0) {
   force(cost)
-  min(replicate(runs, timed(function() stopifnot(ot_solve(cost, ...)$converged))$seconds))
+  solve <- function() stopifnot(ot_solve(cost, entropy = entropy)$converged)
+  min(replicate(runs, timed(solve)$seconds))
 }
 
 exact_seconds <- function(family, rows, lazy) {

@@ -8,6 +8,9 @@
 
 // A group of queries visits about this many leaves for each dimension, or more.
 enum { FEWEST_LEAVES = 2 };
+// In a clump of equal points, every walk would start at the same few leaves, whose bounds are the
+// loosest. So a search that spreads its choices first tries some arbitrary ones.
+enum { PROBES = 4 };
 // A mild discount. A stronger one would end searches sooner, but their arcs take more pivots.
 static const double NEARLY = 0.85;
 
@@ -22,6 +25,7 @@ typedef struct {
 typedef struct {
   const search *s;
   int first, count, leaves;
+  int probed[PROBES], probes; // The first points of leaves that need no second visit
   box_queries queries;
 } group;
 
@@ -45,6 +49,11 @@ static void search_leaf(void *context, int first, int end, unsigned served) {
   group *q = context;
   const search *s = q->s;
   const kd_bounds *b = s->bounds;
+  for (int k = 0; k < q->probes; k++) {
+    if (q->probed[k] == first) {
+      return;
+    }
+  }
   double costs[LEAF * BLOCK];
   q->leaves++;
   leaf_costs(b, first, end, &s->queries->points, q->first, costs, LEAF);
@@ -72,6 +81,12 @@ static void search_group(void *context, int item, int thread) {
     const int query = s->queries->order[q.first + min_int(j, q.count - 1)];
     q.queries.g[j] = j >= q.count ? -INFINITY : s->g == NULL ? 0 : s->g[query];
     q.queries.bound[j] = s->lists.candidates[(size_t)query * s->lists.length].reduced;
+  }
+  const int n = s->bounds->tree->points.count;
+  while (s->discounts != NULL && q.probes < PROBES) {
+    const int first = scramble(item * PROBES + q.probes, divide_up(n, LEAF)) * LEAF;
+    search_leaf(&q, first, min_int(n, first + LEAF), (1U << q.count) - 1);
+    q.probed[q.probes++] = first;
   }
   kd_walk(&(walk){s->bounds, &q.queries, search_leaf, &q, false,
                   discounts_from(s->discounts, item, 0)});

@@ -3,8 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-// Sums over this many entries for each row and column are close enough to guide a step.
-static const double LEAST_ENTRIES_PER_NODE = 128;
+// Entries of a thinned copy, for each row and column. The fewest are enough to guide a step. More
+// than the most would cost more in sweeps than they save in exact passes.
+static const double FEWEST_PER_NODE = 128, MOST_PER_NODE = 800;
 // A column may take a few times its share of the room that is left, since columns differ.
 static const double MOST_SHARES = 3;
 // The sieve follows the room from column to column, by at most this factor each time.
@@ -40,15 +41,15 @@ struct plan_copy {
 plan_copy *copy_new(host *h, const cost *c, int slices, double capacity) {
   const int tiles = divide_up(c->m, c->tile_width), blocks = divide_up(c->n, BLOCK);
   const double whole = (double)divide_up(tiles, slices) * c->tile_width * blocks;
-  capacity = greater(capacity, LEAST_ENTRIES_PER_NODE * ((double)c->n + c->m));
+  const double nodes = (double)c->n + c->m, pairs = (double)c->n * c->m;
+  capacity = greater(capacity, FEWEST_PER_NODE * nodes);
+  const double thinned = lesser(whole, lesser(capacity, MOST_PER_NODE * nodes) / BLOCK / slices);
   plan_copy *copy = NEW(h, plan_copy, 1);
   *copy = (plan_copy){.n = c->n,
                       .m = c->m,
                       .tile_width = c->tile_width,
                       .slices = slices,
-                      .room = (size_t)(capacity >= (double)c->n * c->m
-                                           ? whole
-                                           : lesser(whole, capacity / BLOCK / slices)),
+                      .room = (size_t)(capacity >= pairs ? whole : thinned),
                       .rooms = ZEROS(h, slice_room, slices),
                       .columns = ZEROS(h, stored_column, c->m),
                       .slice_sums = NEW(h, double, (size_t)slices *padded(c->n))};

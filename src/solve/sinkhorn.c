@@ -29,6 +29,8 @@ static const double LIGHTEST_SHARE = 1e-20, LIGHTEST_ROW = 1e-200;
 static const double GOAL_MARGIN = 0.5, DEEPEST_FALL = 1e-12;
 // A thinned copy is itself wrong by up to this share of the step.
 static const double THINNED_FALL = 0.02;
+// Steps from a larger error are too far from linear to tell anything of the later ones.
+static const double LINEAR_ERROR = 0.05;
 // A copy takes nearly as long as the rest of a pass, and the old one can remove a small error.
 enum { MOST_CHECKS = 2 };
 // An error that has not fallen in this many passes, and is this small, is rounding.
@@ -201,7 +203,8 @@ static stage_outcome solve_stage(host *h, solver *s, double tolerance, int patie
     patience -= out_of_reach;
     // A thinned copy misjudges a few weak links, in the same way at every pass, which the past
     // shows.
-    if (k->thinning > 0 && outcome.arrived && !out_of_reach) {
+    if (k->thinning > 0 && outcome.arrived && !out_of_reach &&
+        report->marginal_error < LINEAR_ERROR * mass) {
       anderson_improve(&s->past, k->x, s->change);
     } else {
       s->past.seen = 0;
