@@ -13,6 +13,7 @@ reference:
       - update.ot_adapt
       - augment.ot_adapt
       - summary.ot_adapt
+      - glance.ot_adapt
       - plot.ot_adapt
       - tidy.ot_adapt
   - title: Solve

@@ -38,11 +38,13 @@ fit_domains <- function(domains, method, settings, call,
   } else {
     fit_batches(target, find_shares, shared, call)
   }
-  new_fit(
+  fit <- new_fit(
     method$name, slim_settings(settings), source, target, trained,
     unname(lapply(fitted, `[[`, "target")), do.call(rbind, lapply(fitted, `[[`, "shares")),
     identical(domains$shares, "estimate")
   )
+  warn_of_doubts(fit, call)
+  fit
 }
 
 slim_settings <- function(settings) {

@@ -8,11 +8,13 @@
 #'
 #' @section Methods:
 #' Each method moves the source rows into the target, and the `learner` is trained on the result.
-#' For classes, `"auto"`, `"discriminant"` and `"jdot"` bring their own unless you name one.
+#' For classes, `"auto"`, the three methods that it weighs, and `"jdot"` bring their own unless you
+#' name one.
 #'
-#' * `"auto"`, the default, chooses from the data and estimates the target's class shares.
-#'   `"discriminant"` transports classes in a learned metric. [ot_auto] explains both.
-#' * `"none"` does no transport, and is the baseline to beat.
+#' * `"auto"`, the default, weighs three explanations of the target, and estimates its class shares.
+#'   Under `"as_given"` only the shares differ; `"shift"` adds one shift and gain; `"discriminant"`
+#'   transports classes in a learned metric. [ot_auto] explains them.
+#' * `"none"` does no transport.
 #' * `"exact"` uses the exact plan of [ot_solve()].
 #' * `"sinkhorn"` uses the entropic plan, with `entropy = 0.05` by default.
 #' * `"group_lasso"`, `"lpl1"` and `"laplacian"` add the [penalties] of those names, and take their
@@ -47,8 +49,8 @@
 #'   \item{`scale`}{Column scaling, stored in the fit. `"pooled"` uses one mean and standard
 #'     deviation for both domains, counted equally. `"domain"` standardises each by its own, which
 #'     already removes a shift and a scale. `"overall"` divides all columns by one number, and
-#'     `"none"` keeps the units. The default is `"overall"` for `"auto"` and `"discriminant"`, which
-#'     go on to scale the columns themselves and use no `metric`, and otherwise `"pooled"`.}
+#'     `"none"` keeps the units. The default is `"none"` for `"auto"` and the methods that it
+#'     weighs, which scale the columns themselves, and otherwise `"pooled"`.}
 #'   \item{`metric`}{The cost between scaled rows; see [ot_cost()].}
 #'   \item{`cost_scale`}{What divides the cost, and so the unit of `entropy`. `"spread"` (the
 #'     default) is the median change in cost when two rows swap partners, which outliers do not set.
@@ -71,6 +73,8 @@
 #'   \item{`batch`}{The name of a column of `target`, or a vector, that splits it into batches. Each
 #'     is adapted on its own, with its own class shares, on the workers of a `future::plan()` if one
 #'     is set. `$batches` gives their fits and `$plan` their plans.}
+#'   \item{`source_batch`}{The name of a column of `source`, or a vector, that splits it into
+#'     labelled sites, for `"auto"` and the methods that it weighs. See [ot_auto].}
 #'   \item{`outcome`}{`"class"` or `"numeric"`, to overrule the reading of `labels` below.}
 #'   \item{`columns`}{`"all"` (the default) needs every predictor in the target. `"shared"` uses
 #'     those that both domains have.}

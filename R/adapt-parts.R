@@ -46,7 +46,7 @@ target_model <- function(fit, number, pair = target_pair(fit, number)) {
     model <- if (needs_learner(solution, fit$settings)) {
       learned_model(solution, pair, fit$settings)
     } else {
-      solution_model(solution, fit$trained$model)
+      solution_model(solution, pair)
     }
   }
   with_added_classes(model, stored$added)

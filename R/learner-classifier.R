@@ -1,124 +1,130 @@
-# The classifier that "auto" trains on the source: a mix of a linear model and a vote of near
-# neighbours. Cross-validation on the source picks the mix, so it suits linear and curved classes.
+# The classifier that the default method trains on the embedded source: ridge logistic regression
+# and a vote of near neighbours, both on rows that are whitened within classes. Cross-validation
+# sets the regression's temperature and the vote's share, so it suits linear and curved classes.
 
-classifier_choices <- list(
-  shrinkage = c(0.01, 0.3, 10), temperature = c(0.5, 1, 3), sharpness = c(2, 12),
-  vote_share = c(0, 0.5, 1)
-)
-
-train_classifier <- function(x, labels, weights) {
-  prepared <- fit_preparation(x, weights)
-  rows <- prepared$rows
-  sample <- thin_classes(x, labels, weights, 3000L)
-  axes <- principal_axes(list(take_rows(rows, sample$rows)), nrow(rows))
-  rows <- project(rows, axes)
-  choice <- choose_classifier(
-    rows[sample$rows, , drop = FALSE], labels[sample$rows], sample$weights
-  )
-  c(
-    list(preparation = prepared$preparation, axes = axes, choice = choice),
-    classifier_core(rows, labels, weights, choice)
-  )
+train_classifier <- function(source) {
+  shares <- unname(class_shares(source$labels, source$weights))
+  c(classifier_core(source), list(shares = shares), calibrate(held_out_scores(source), shares))
 }
 
-# `space` has the `shrinkage`, and says whether rows are compared `by_direction` alone.
-classifier_core <- function(rows, labels, weights, space) {
-  if (space$by_direction) rows <- unit_rows(rows)
-  moments <- class_moments(list(rows), list(class_indicators(labels) * weights))
-  whitener <- whitener(moments$covariance, space$shrinkage)
+classifier_core <- function(source) {
+  variance <- mean_square(source$x)
+  rows <- toward_sphere(source$x, variance)
+  metric <- class_metric(rows, class_indicators(source$labels) * source$weights)
+  whitener <- metric$whitener
   points <- multiply(rows, whitener)
-  # Either model has its intercepts in the last row.
-  linear <- if (is_wide(rows)) {
-    means <- multiply(moments$means, whitener)
-    rbind(t(means), log(proportions(moments$totals) + 1e-100) - rowSums(means^2) / 2)
-  } else {
-    logistic_regression(points, labels, weights)
-  }
-  list(
-    by_direction = space$by_direction, whitener = whitener, points = points, linear = linear,
-    labels = labels, weights = weights
-  )
-}
-
-# With few columns there are rows enough to fit the boundaries themselves, under a unit ridge.
-logistic_regression <- function(rows, labels, weights) {
-  sample <- thin_classes(rows, labels, weights, 3000L)
-  .Call(ffi_logistic, list(
-    design = cbind(take_rows(rows, sample$rows), 1), labels = labels[sample$rows],
-    classes = nlevels(labels), weights = sample$weights,
-    ridge = sum(sample$weights^2) * c(rep(1, ncol(rows)), 0.01)
+  # Under a ridge a rare class would never be called, so it is weighed up, and the intercepts are
+  # then set back.
+  boost <- (metric$totals + 1e-12)^-tuned$balance
+  weights <- normalise(source$weights * boost[source$labels])
+  linear <- .Call(ffi_logistic, list(
+    design = cbind(points, 1), labels = source$labels, classes = nlevels(source$labels),
+    weights = weights, steps = as.integer(tuned$logistic_steps),
+    ridge = c(rep(tuned$ridge, ncol(points)), 0.01) / effective_rows(source$weights)
   ), NULL)
-}
-
-classifier_evidence <- function(core, rows) {
-  rows <- multiply(if (core$by_direction) unit_rows(rows) else rows, core$whitener)
-  c(
-    nearest(core$points, rows, k = min(15L, nrow(core$points))),
-    list(scores = multiply(cbind(rows, 1), core$linear))
+  list(
+    variance = variance, whitener = whitener, white_variance = mean_square(points),
+    slopes = multiply(whitener, linear[-nrow(linear), , drop = FALSE]),
+    intercepts = linear[nrow(linear), ] - log(unname(boost))
   )
 }
 
-linear_part <- function(core, evidence, temperature) row_softmax(evidence$scores / temperature)
-
-vote_part <- function(core, evidence, sharpness) {
-  closeness <- neighbour_weights(evidence, sharpness)
-  sparse_means(
-    c(row(closeness)), as.integer(core$labels)[evidence$index],
-    c(closeness) * core$weights[evidence$index],
-    diag(nlevels(core$labels)), nrow(closeness)
-  )
+linear_scores <- function(core, rows) {
+  shift_columns(multiply(toward_sphere(rows, core$variance), core$slopes), core$intercepts)
 }
 
-# Minimises the error rate plus half the Brier score, which is steadier and breaks ties.
-choose_classifier <- function(rows, labels, weights) {
-  choices <- expand.grid(
-    c(classifier_choices, list(by_direction = c(if (is_wide(rows)) TRUE, FALSE)))
-  )
-  spaces <- split(seq_len(nrow(choices)), choices[c("shrinkage", "by_direction")])
-  place <- Map(match, choices[names(classifier_choices)], classifier_choices)
-  folds <- dealt_folds(rows, labels, 4L)
-  loss <- numeric(nrow(choices))
-  predicted <- matrix(as.integer(labels), nrow(rows), nrow(choices))
-  for (fold in if (nrow(rows) >= 8L) 1:4) {
-    out <- folds == fold
-    truth <- class_indicators(labels[out])
-    for (members in spaces) {
-      core <- classifier_core(
-        rows[!out, , drop = FALSE], labels[!out], weights[!out], choices[members[1L], ]
-      )
-      evidence <- classifier_evidence(core, rows[out, , drop = FALSE])
-      linear <- lapply(
-        classifier_choices$temperature, linear_part, core = core, evidence = evidence
-      )
-      votes <- lapply(classifier_choices$sharpness, vote_part, core = core, evidence = evidence)
-      for (k in members) {
-        share <- choices$vote_share[k]
-        prob <- (1 - share) * linear[[place$temperature[k]]] + share * votes[[place$sharpness[k]]]
-        predicted[out, k] <- max.col(prob, "first")
-        wrong <- predicted[out, k] != as.integer(labels[out])
-        loss[k] <- loss[k] + sum(weights[out] * (wrong + rowSums((prob - truth)^2) / 2))
-      }
-    }
+# The temperature acts on the evidence, and leaves the class shares as they are.
+tempered <- function(scores, sharpness, shares) {
+  row_softmax(apply_similarity(scores, similarity((1 - sharpness) * log(shares), sharpness)))
+}
+
+voting_points <- function(core, rows) {
+  toward_sphere(multiply(toward_sphere(rows, core$variance), core$whitener), core$white_variance)
+}
+
+voters_of <- function(core, source) replace(source, "x", list(voting_points(core, source$x)))
+
+neighbour_votes <- function(core, voters, rows) {
+  count <- as.integer(max(1, min(tuned$voters, nrow(voters$x) %/% 2L)))
+  found <- nearest(voters$x, voting_points(core, rows), k = count)
+  weights <- neighbour_weights(found, tuned$vote_power) * voters$weights[found$index]
+  classes <- matrix(as.integer(voters$labels)[found$index], nrow(rows))
+  neighbour_means(classes, diag(nlevels(voters$labels)), weights)
+}
+
+# Folds are held out in turn, until enough rows have been. NULL if the source is too small.
+held_out_scores <- function(source) {
+  if (nrow(source$x) < 2L * tuned$folds) {
+    return(NULL)
   }
-  best <- order(round(loss, 9L), abs(choices$vote_share - 0.5))[1L]
-  called <- class_indicators(factor_from_codes(predicted[, best], levels(labels)))
-  # A class too small to be cross-validated is presumed to be recognised.
-  confusion <- multiply(class_indicators(labels) * weights, called, cross = TRUE) +
-    diag(sum(weights^2), nlevels(labels))
-  c(choices[best, ], list(confusion = confusion / rowSums(confusion)))
+  folds <- dealt_folds(source$x, source$labels, tuned$folds)
+  needed <- min(tuned$folds, ceiling(tuned$validation_rows * tuned$folds / length(folds)))
+  parts <- lapply(seq_len(needed), function(fold) {
+    rest <- slice_domain(source, which(folds != fold))
+    core <- classifier_core(rest)
+    held <- which(folds == fold)
+    rows <- take_rows(source$x, held)
+    list(
+      truth = class_indicators(source$labels[held]), weights = cbind(source$weights[held]),
+      scores = linear_scores(core, rows), votes = neighbour_votes(core, voters_of(core, rest), rows)
+    )
+  })
+  do.call(Map, c(list(rbind), parts))
 }
 
-# Probabilities under the source's class shares.
-classify <- function(classifier, rows) {
-  rows <- project(prepare(classifier$preparation, rows), classifier$axes)
-  evidence <- classifier_evidence(classifier, rows)
-  choice <- classifier$choice
-  (1 - choice$vote_share) * linear_part(classifier, evidence, choice$temperature) +
-    choice$vote_share * vote_part(classifier, evidence, choice$sharpness) + 1e-12
+# Minimises the Brier score. `$confusion` counts held-out rows by true class (down) and call.
+calibrate <- function(held, shares) {
+  if (is.null(held)) {
+    none <- 0 * diag(length(shares))
+    return(
+      list(sharpness = 1, vote_share = tuned$most_vote, confusion = none, even_confusion = none)
+    )
+  }
+  weights <- normalise(c(held$weights))
+  count <- effective_rows(weights)
+  # The penalty decides where every held-out row is called right.
+  loss <- function(log_sharpness) {
+    errors <- tempered(held$scores, exp(log_sharpness), shares) - held$truth
+    sum(weights * errors^2) + tuned$sharpness_prior * log_sharpness^2 / count
+  }
+  sharpness <- exp(stats::optimize(loss, c(-3, 2), tol = 0.05)$minimum)
+  linear <- tempered(held$scores, sharpness, shares)
+  toward_votes <- held$votes - linear
+  best <- sum(weights * (held$truth - linear) * toward_votes) /
+    or_one(sum(weights * toward_votes^2))
+  vote_share <- min(max(best, 0), tuned$most_vote)
+  prob <- linear + vote_share * toward_votes
+  tally <- function(called) multiply(held$truth * (weights * count), called, cross = TRUE)
+  list(
+    sharpness = sharpness, vote_share = vote_share,
+    confusion = tally(hardened(prob)), even_confusion = tally(even_calls(prob, shares))
+  )
 }
 
-#' @export
-apply_model.ot_classifier_model <- function(model, rows, type, call) {
-  prob <- classify(model$classifier, move(model$to_source, rows))
-  from_class_probabilities(reweight_classes(prob, model$ratio), model, type)
+# With one more row called right in each class, so that a class too small to test is presumed known.
+smoothed <- function(confusion) confusion + diag(nrow(confusion))
+
+# The calls under equal shares. They tell of the target's shares even where a weak signal would
+# leave every row to the source's largest class.
+even_calls <- function(prob, shares) hardened(map_columns(prob, NULL, 1 / shares, NULL))
+
+# Probabilities under the source's class shares. Without `voters`, those of the regression alone.
+classify <- function(classifier, rows, voters = NULL) {
+  prob <- tempered(linear_scores(classifier, rows), classifier$sharpness, classifier$shares)
+  if (!is.null(voters) && classifier$vote_share > 0) {
+    prob <- prob + classifier$vote_share * (neighbour_votes(classifier, voters, rows) - prob)
+  }
+  prob + 1e-12
+}
+
+# The `$classifier` and its `$voters`, taught by the target's labelled rows too.
+taught_classifier <- function(classifier, source, target) {
+  if (!is.null(target$labels)) {
+    both <- training_rows(list(target, source))
+    source <- new_domain(both$x, both$weights, both$labels)
+    core <- classifier_core(source)
+    classifier[names(core)] <- core
+    classifier$shares <- unname(class_shares(source$labels, source$weights))
+  }
+  list(classifier = classifier, voters = voters_of(classifier, source))
 }

@@ -1,50 +1,91 @@
 #' How the default method works
 #'
-#' `ot_adapt(method = "auto")` chooses from the data, and `print()` says what it chose and why. It
-#' reads no target label, other than the `target_labels` that you pass.
+#' For classes, `ot_adapt(method = "auto")` labels the target under three explanations of how it
+#' differs from the source, and averages their probabilities with weights that need no target label.
+#' Each explanation is also a method of its own. `print()` shows the weights, and
+#' [glance()][glance.ot_adapt] says how far to trust the result.
 #'
-#' @section Labels, for classes:
-#' 1. With more than 20 columns it asks whether the target has left the source: whether target rows
-#'    are over 1.2 times as far from the source as source rows are from each other. If so, or if the
-#'    domains were centred separately, which hides the shift, it uses method `"discriminant"`.
-#' 2. Otherwise it trains a classifier on the source: a mix of a linear model and a vote of
-#'    neighbours, chosen by cross-validation. It then alternates between estimating the target's
-#'    class shares and correcting the target under those shares. The correction is kept only if it
-#'    brings the domains clearly closer than leaving the target as it is.
+#' @section The source:
+#' Training uses the source alone, so it is done once for all batches and for [update()].
+#' 1. Stray cells are brought in to fences at the column's trimmed range. Of \eqn{d} columns, one
+#'    with standard deviation \eqn{s} is divided by
+#'    \eqn{s + 4 \tilde{s} d / (d + 50)}{s + 4 S d / (d + 50)}, for the median \eqn{\tilde{s}}{S} of
+#'    them all, or by less if it tells the classes apart.
+#' 2. What the four leading axes leave unexplained is damped by \eqn{\mathrm{asinh}}{asinh}, and at
+#'    most 128 principal components are kept.
+#' 3. On rows whitened within classes, the classifier \eqn{p(k | x)} mixes ridge logistic regression
+#'    with a vote of 15 neighbours. Cross-validation sets the temperature and the mix, by least
+#'    Brier score, and gives the confusion matrix \eqn{C}.
 #'
-#' @section Method "discriminant":
-#' Each domain is standardised on its own. Data with more than 20 columns also have outlying values
-#' damped, are cut to at most 128 joint principal components, and are compared by direction. Then,
-#' eight times:
-#' 1. The source is centred again, under the current estimate of the target's class shares.
-#' 2. The variation within classes is whitened, using the source's labels and, with rising weight,
-#'    the target's soft labels. `shrinkage` (0.5) is the ridge, in mean eigenvalues.
-#' 3. The cost from a class to a target row combines the distances to the class's mean and to its
-#'    two nearest rows.
-#' 4. Relaxed transport, with `entropy` 0.2, serves every target row in full. The class shares are
-#'    only pulled toward the source's, by `marginal_penalty` (0.2).
-#' 5. The soft labels are smoothed over the target's neighbour graph, sharpened and balanced again.
+#' @section The explanations:
+#' \describe{
+#'   \item{`"as_given"`}{Only the class shares differ. The target's shares \eqn{\pi}{pi} maximise
+#'     \deqn{N \sum_l c_l \log (\pi' C)_l + 8 \sum_k \sigma_k \log \pi_k,}{ N sum_l c_l log (pi'
+#'     C)_l + 8 sum_k sigma_k log pi_k,} where \eqn{c_l} is the share of rows called \eqn{l},
+#'     \eqn{\sigma}{sigma} are the source's shares, and \eqn{m} rows count as
+#'     \eqn{N = 1 / (1 / m + 1 / 50)}. Probabilities are proportional to
+#'     \eqn{p(k | x) \pi_k / \sigma_k}{p(k | x) pi_k / sigma_k}. As a method it moves no value.}
+#'   \item{`"shift"`}{The same holds for \eqn{g x + \delta}{g x + delta}, with one gain and one
+#'     shift. These give the target the mean \eqn{\sum_k \pi_k \mu_k}{sum_k pi_k mu_k} and the
+#'     spread that the source's classes have under its shares. Rows far from their class weigh less,
+#'     and the shift is shrunk by empirical Bayes. Shares and shift are refined in turn, from no
+#'     shift and from equal means, and both results are weighed.}
+#'   \item{`"discriminant"`}{Each class has moved in its own way, and the shares are roughly the
+#'     source's. Each domain is standardised on its own. Then, seven times, the variation within
+#'     classes is whitened with a ridge of `shrinkage` (0.3) mean eigenvalues, using the target's
+#'     soft labels more each time; the classes are transported to the target's rows, by least
+#'     \deqn{\langle P, D \rangle + \epsilon KL(P | \sigma b') + \rho KL(P 1 | \sigma), \quad P' 1 =
+#'     b;}{<P, D> + epsilon KL(P | sigma b') + rho KL(P 1 | sigma), with P' 1 = b;} and the labels
+#'     are smoothed over the target's neighbour graph. \eqn{D} mixes the distances to a class's mean
+#'     and to its nearest row, \eqn{\epsilon}{epsilon} is `entropy` (0.2), and \eqn{\rho}{rho} is
+#'     `marginal_penalty` (0.2). A new row takes the labels of its nearest fitted rows. As a method
+#'     it has a `$plan`, from classes to target rows. `"auto"` tries it if the target has two rows
+#'     for each class.}
+#' }
 #'
-#' A new row takes the labels of its nearest fitted rows. `$plan` goes from classes to target rows.
+#' @section The weights:
+#' An explanation is judged by its labels alone, in the source's whitened coordinates. Let \eqn{W}
+#' be the target's scatter about its own class means, and \eqn{R} that about the source's class
+#' means after one shift, each over the total scatter. Merging classes raises \eqn{W}, and splitting
+#' one raises \eqn{R}. The log weight is
+#' \deqn{-3.3 \sqrt{p} \log(W R) - 4 E - 0.3 \log(1 + \Delta^2 / \tau^2),}{ -3.3 sqrt(p) log(W R) -
+#' 4 E - 0.3 log(1 + Delta^2 / tau^2),} plus 1.2 for `"as_given"` and
+#' \eqn{1.5 \log(K / 3.2)}{1.5 log(K / 3.2)} for `"discriminant"`, with \eqn{K} classes. Here
+#' \eqn{p} is the target's effective dimension, \eqn{E} the share of neighbouring rows that get
+#' different labels, and \eqn{\Delta^2}{Delta^2} the mean square of the shift along the differences
+#' between classes; \eqn{\tau^2 = 0.05 + 1 / m}{tau^2 = 0.05 + 1 / m}. If the transport gives nearly
+#' the same labels as the best other explanation, it is left out.
+#'
+#' `target_labels` are kept, train the classifier, guide the shift and the transport, and add their
+#' log probability to the weights. `target_shares` replace \eqn{\pi}{pi}.
+#'
+#' With `source_batch`, site effects are fitted beside the classes. They are taken out of the source
+#' for the transport, and their mean square is added to \eqn{\tau^2}{tau^2}, so that a shift like
+#' the sites' costs little. Sites that hold more of the target's nearest neighbours weigh more.
+#'
+#' @section Novelty:
+#' After one robust shift and gain, a row's displacement is from the mean of its 10 nearest source
+#' rows. Its offset \eqn{o} is the length of the mean displacement of its 15 nearest target rows,
+#' over the spacing of the source there. Its novelty is \eqn{1 / (1 + (t / o)^8)}. The limit \eqn{t}
+#' lies above the offsets of the source's own rows, and rises with the shift, and if even the
+#' best-fitting target rows are far off. Rows whose novelty is over 0.5 take no part in the shares,
+#' the shift, the weights or the correction. `$shares` are those among the other rows.
 #'
 #' @section Corrected values:
-#' Under both, the source is reweighted to the target's class shares, so that a change in shares is
-#' not mistaken for a shift. Then each column is shifted and scaled. With at most 100 columns, and
-#' at least four rows for each, two richer corrections are tried: the affine map between Gaussians,
-#' and a monotone curve for each column. One is used if two halves of the data agree on what it
-#' adds.
-#'
-#' For a numeric outcome, or without labels, only this correction is made, and ridge regression is
-#' trained on the corrected source. With no classes to tell them apart, a real difference between
-#' the populations is then corrected away too.
+#' A fit has one correction. It is estimated under the probabilities that
+#' [predict()][predict.ot_adapt] gives, so a change in shares is not mistaken for a shift. For a
+#' numeric outcome, or without labels, only the correction is made, and ridge regression is trained
+#' on the corrected source.
 #'
 #' @section Limits:
-#' Both methods fit on at most about 6000 rows of each domain, a sample that keeps rare classes and
-#' does not depend on row order. They cannot find a class that the source lacks. The defaults were
-#' developed on the five data sets of [ot_dataset()], so their accuracy there flatters them.
+#' The fit uses at most about 4000 rows of each domain, a sample that keeps the source's rare
+#' classes and does not depend on row order. A target that is mostly novel looks like a shifted one.
+#' A target that lacks most classes and whose classes have each moved far fits no explanation well.
+#'
+#' The constants were chosen on the data sets of [ot_dataset()], on microarray and muscle-signal
+#' data, and on simulations, so accuracy there flatters the method.
 #' @name ot_auto
 #' @examples
-#' set.seed(1)
 #' target <- iris[c(1:50, 51:60, 101:120), ]
 #' target[1:4] <- target[1:4] * 1.3 + 2
 #' fit <- ot_adapt(Species ~ ., iris, target)
@@ -53,160 +94,16 @@
 NULL
 
 method_auto <- function() {
-  list(
-    title = "chosen from the data",
-    parameters = list(scale = scale_setting("overall")),
-    own_learner = TRUE,
-    estimates_shares = TRUE,
-    train = function(source, call) {
-      if (is.factor(source$labels)) {
-        source <- present_classes(source)
-        train_classifier(source$x, source$labels, source$weights)
-      }
-    },
-    solve = function(pair, settings, start, call) {
-      if (is.factor(pair$source$labels)) {
-        task <- class_task(pair)
-        solution <- solution_by_classes(pair, label_automatically(task, pair$trained, call), task)
-        return(`class<-`(solution, c("ot_auto_solution", class(solution))))
-      }
-      samples <- lapply(pair[c("source", "target")], function(domain) {
-        sample_rows(domain[c("x", "weights")], which(domain$weights > 0))
-      })
-      correction_solution(samples$source, samples$target)
+  method <- class_method("explanations weighed by the evidence", names(explainers()))
+  by_classes <- method$solve
+  method$solve <- function(pair, settings, start, call) {
+    if (is.factor(pair$source$labels)) {
+      return(by_classes(pair, settings, start, call))
     }
-  )
-}
-
-#' @export
-solution_model.ot_auto_solution <- function(solution, trained) {
-  model <- solution$model
-  if (inherits(model, "ot_classifier_model")) model$classifier <- model$classifier %||% trained
-  model
-}
-
-label_automatically <- function(task, classifier, call) {
-  reason <- if (is_wide(task$x)) evidence_of_shift(task)
-  if (is.null(reason)) {
-    return(label_by_classifier(task, classifier, call))
+    samples <- lapply(pair[c("source", "target")], function(domain) {
+      sample_rows(domain[c("x", "weights")], which(domain$weights > 0))
+    })
+    correction_solution(samples$source, samples$target)
   }
-  settings <- resolve_settings(list(), method_discriminant()$parameters, call)
-  c(
-    label_by_discriminant(task, settings, call),
-    notes = paste0("Chose \"discriminant\": ", reason, ".")
-  )
-}
-
-# A change of class shares alone leaves every target row as near the source as source rows are.
-evidence_of_shift <- function(task) {
-  moments <- Map(column_moments, task[c("x", "y")], task[c("a", "b")])
-  chance <- sum(moments$x$variance) * sum(task$a^2) + sum(moments$y$variance) * sum(task$b^2)
-  if (sum((moments$x$mean - moments$y$mean)^2) < 1e-6 * chance && !identical(task$x, task$y)) {
-    return("the domains were centred separately, so their shift can't be measured")
-  }
-  if (nrow(task$x) < 3L) {
-    return(NULL)
-  }
-  scaling <- soft_scaling(task$x, task$a)
-  source <- apply_scaling(task$x[!duplicated(first_equal_row(task$x)), , drop = FALSE], scaling)
-  distance <- function(rows, k) {
-    nearest(source, rows[thin(rows, rep(1, nrow(rows)), 200L)$rows, , drop = FALSE], k = k)
-  }
-  # Each distance is measured against the spacing of the source where it ends.
-  relative <- function(found, k) {
-    spacing <- nearest(source, source[found$index[, k], , drop = FALSE], k = 2L)$cost[, 2L]
-    stats::median(found$cost[, k] / spacing)
-  }
-  ratio <- sqrt(
-    relative(distance(apply_scaling(task$y, scaling), 1L), 1L) / relative(distance(source, 2L), 2L)
-  )
-  if (isTRUE(ratio > 1.2)) {
-    sprintf("target rows are %.1f times as far from the source as its own rows are", ratio)
-  }
-}
-
-label_by_classifier <- function(task, classifier, call) {
-  source <- task$all_source
-  found <- align_target(classifier, task, call)
-  known <- which(!is.na(task$known))
-  if (length(known) > 0L) {
-    classifier <- train_classifier(
-      rbind(move(found$to_source, task$y[known, , drop = FALSE]), source$x),
-      c(task$known[known], source$labels),
-      normalise(c(task$b[known] * nrow(task$y), source$weights * nrow(source$x)))
-    )
-  }
-  labelling <- label_through(found$to_source, classifier, task, cautious = TRUE)
-  model <- list(
-    name = "a linear model and a vote of neighbours",
-    classifier = if (length(known) > 0L) classifier, to_source = found$to_source,
-    ratio = labelling$ratio
-  )
-  list(
-    prob = labelling$prob, model = structure(model, class = "ot_classifier_model"),
-    notes = found$note
-  )
-}
-
-# While the correction is being refined, caution about the shares would hold it where it started.
-label_through <- function(to_source, classifier, task, cautious = FALSE) {
-  prob <- classify(classifier, move(to_source, task$y))
-  ratio <- share_ratio(prob, task, classifier$choice$confusion, cautious)
-  prob <- reweight_classes(prob, ratio)
-  known <- which(!is.na(task$known))
-  prob[known, ] <- class_indicators(task$known[known])
-  list(to_source = to_source, prob = prob, ratio = ratio)
-}
-
-# Shares and correction depend on each other, so they are refined in turn: from the target as it
-# is, and from the correction that equal shares would call for.
-align_target <- function(classifier, task, call) {
-  few <- thin_classes(task$y, class_codes(task$known), task$b, 1000L)
-  task[c("y", "known", "b")] <- list(
-    task$y[few$rows, , drop = FALSE], task$known[few$rows], few$weights
-  )
-  place <- function(rows) project(prepare(classifier$preparation, rows), classifier$axes)
-  source <- place(task$x)
-  refit <- function(state, kind) {
-    samples <- share_samples(task, state$prob)
-    label_through(fit_correction(kind, samples$target, samples$source), classifier, task)
-  }
-  refine <- function(state, kind = "scale") {
-    for (round in 1:12) {
-      before <- state$prob
-      state <- refit(state, kind)
-      if (sum(abs(colSums((state$prob - before) * task$b))) < 0.004) break
-    }
-    measured(state)
-  }
-  # Relative to the source's spread, or crowding the whole target into one class would look close.
-  measured <- function(state) {
-    weights <- share_samples(task, state$prob)$source$weights
-    distance <- sample_distance(
-      source, weights, place(move(state$to_source, task$y)), task$b, 1000L, call
-    )
-    spread <- or_one(sqrt(total_variance(source, weights)))
-    c(state[c("to_source", "prob")], distance = distance / spread)
-  }
-  closest <- function(states) states[[which.min(vapply(states, `[[`, numeric(1L), "distance"))]]
-
-  as_given <- measured(label_through(identity_mover(), classifier, task))
-  equal_shares <- list(prob = matrix(task$shares, nrow(task$y), length(task$shares), byrow = TRUE))
-  best <- closest(list(refine(as_given), refine(equal_shares)))
-  samples <- share_samples(task, best$prob)
-  kind <- choose_correction(samples$target, samples$source)
-  if (kind != "scale") best <- closest(list(best, refine(best, kind), refine(equal_shares, kind)))
-
-  remaining <- best$distance / as_given$distance
-  if (isTRUE(remaining < 0.95)) {
-    note <- sprintf(
-      "Chose to correct the target and then classify: that cuts its distance by %.0f%%.",
-      100 * (1 - remaining)
-    )
-    return(list(to_source = best$to_source, note = note))
-  }
-  list(
-    to_source = identity_mover(),
-    note = "Chose to classify the target as it is: no correction brings it clearly closer."
-  )
+  method
 }

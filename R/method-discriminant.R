@@ -1,165 +1,132 @@
 method_discriminant <- function() {
+  method <- class_method("transport of classes in a learned metric", "discriminant")
+  method$parameters <- c(method$parameters, transport_settings())
+  method$grid <- function(settings) {
+    list(shrinkage = c(2, 0.3, 0.1), marginal_penalty = c(0.05, 0.2, 1))
+  }
+  method
+}
+
+transport_settings <- function() {
   list(
-    title = "transport of classes in a learned metric",
-    own_learner = TRUE,
-    parameters = list(
-      scale = scale_setting("overall"),
-      entropy = setting(0.2, check_number, above = 0),
-      marginal_penalty = setting(0.2, check_number, above = 0, infinite = TRUE),
-      shrinkage = setting(0.5, check_number, above = 0)
-    ),
-    estimates_shares = TRUE,
-    grid = function(settings) list(shrinkage = c(2, 0.5, 0.1), marginal_penalty = c(0.05, 0.2, 1)),
-    solve = function(pair, settings, start, call) {
-      class_labels(pair, "discriminant", call)
-      task <- class_task(pair)
-      solution_by_classes(pair, label_by_discriminant(task, settings, call), task)
+    entropy = setting(tuned$entropy, check_number, above = 0),
+    marginal_penalty = setting(tuned$marginal_penalty, check_number, above = 0, infinite = TRUE),
+    shrinkage = setting(tuned$shrinkage, check_number, above = 0)
+  )
+}
+
+# `$soft` labels every row of the task's sample, novel or not, and `$plan()` makes their plan.
+explain_discriminant <- function(task) {
+  classifier <- task$trained$classifier
+  settings <- fill_in(task$settings, lapply(transport_settings(), `[[`, "default"))
+  settings$mean_share <- tuned$mean_share * (1 - classifier$vote_share)
+  shares <- task$shares %||% classifier$shares
+  pull <- if (is.null(task$shares)) settings$marginal_penalty / settings$entropy else Inf
+  assign <- function(cost, target) assign_classes(cost, target, shares, pull, task$call)
+  found <- transport_classes(transport_pair(task), shares, assign, settings)
+  # No label is surer than the source's own, when they are held out.
+  ratio <- shares / classifier$shares + 1e-12
+  reliability <- reweight_classes(t(smoothed(classifier$confusion)), ratio)
+  soft <- with_known_classes(multiply(found$soft, reliability), task$sample$labels)
+  list(list(
+    name = "discriminant", soft = soft,
+    prob = take_rows(soft, match(task$probe$rows, task$sample$rows)),
+    plan = function() {
+      in_order <- order(task$sample$rows)
+      assign(found$cost[, in_order, drop = FALSE], slice_domain(task$sample, in_order))$plan
     }
-  )
-}
-
-discriminant_rounds <- 8L
-
-# Alternates between a metric, learned from the source's labels and the target's soft ones, and
-# relaxed transport from the classes to the target rows in that metric.
-label_by_discriminant <- function(task, settings, call) {
-  space <- joint_space(task)
-  shares <- task$target_shares %||% task$shares
-  pull <- if (is.null(task$target_shares)) settings$marginal_penalty / settings$entropy else Inf
-  wanted <- shares
-  assign <- function(cost) assign_classes(cost, task, wanted, pull, call)
-  soft <- NULL
-  for (round in seq_len(discriminant_rounds)) {
-    trust <- (round - 1) / (discriminant_rounds - 1)
-    source <- space$source(share_weights(task$labels, task$a, shares))
-    metric <- learn_metric(source, space$target, task, soft, trust, settings$shrinkage)
-    soft <- assign(class_costs(metric, task) / settings$entropy)$soft
-    # The graph is the dearest step, and changes slowly.
-    if (round %% 3L == 1L) graph <- label_graph(metric$target, ncol(soft))
-    # Squaring undoes the blur of the smoothing.
-    assigned <- assign(-2 * t(log(smooth_labels(soft, graph) + 1e-200)))
-    soft <- assigned$soft
-    shares <- colSums(soft * task$b)
-  }
-  model <- c(space$map, list(
-    name = "nearest labelled target rows", whitener = metric$whitener, points = metric$target,
-    prob = soft
   ))
-  list(prob = soft, model = structure(model, class = "ot_discriminant_model"), plan = assigned$plan)
 }
 
-# Each domain is standardised by its own moments. Those of the source are taken under the target's
-# class shares, since a difference in shares would otherwise pass for a shift.
-joint_space <- function(task) {
-  prepared <- fit_preparation(task$y, task$b)
-  preparation <- prepared$preparation
-  target <- prepared$rows
-  if (!is_wide(task$x)) {
-    return(list(
-      source = function(weights) apply_scaling(task$x, soft_scaling(task$x, weights)),
-      target = target, map = list(preparation = preparation)
-    ))
+# Each domain is standardised on its own, and so is each of the source's sites.
+transport_pair <- function(task) {
+  target <- task$sample
+  rows <- own_embedding(task$trained$embedding, target)$rows
+  target$x <- toward_sphere(centred(rows, target$weights))
+  source <- without_site_effects(task$source, task$trained$site_effects)
+  source$x <- cbind(source$x, matrix(0, nrow(source$x), ncol(rows) - ncol(source$x)))
+  list(source = source, target = target)
+}
+
+# Alternates between a metric, learned from the source's labels and more and more from the target's
+# soft ones, and relaxed transport from the classes to the target rows in that metric.
+transport_classes <- function(pair, prior_shares, assign, settings) {
+  target <- pair$target
+  soft <- matrix(prior_shares, nrow(target$x), length(prior_shares), byrow = TRUE)
+  counts <- target$weights * effective_rows(target$weights)
+  for (round in seq_len(tuned$rounds)) {
+    shares <- mean_row(soft, target$weights)
+    afresh <- (round - 1L) %% tuned$refresh == 0L
+    if (afresh) source <- recentred_source(pair$source, shares)
+    members <- soft * (counts * (round - 1) / (tuned$rounds - 1))
+    common <- pmin(prior_shares, shares)
+    metric <- learn_metric(source, target$x, members, common, settings$shrinkage)
+    points <- toward_sphere(multiply(target$x, metric$whitener))
+    if (afresh) graph <- label_graph(points, ncol(soft))
+    cost <- settings$mean_share * distances_to_means(metric, target$x) +
+      (1 - settings$mean_share) * distances_to_rows(source, metric$whitener, points)
+    soft <- assign(cost / settings$entropy, target)$soft
+    # Squaring undoes the blur of the smoothing.
+    cost <- -2 * t(log(smooth_labels(soft, graph) + 1e-200))
+    soft <- assign(cost, target)$soft
   }
-  source <- fit_preparation(task$x, task$a)$rows
-  axes <- principal_axes(
-    lapply(list(source, target), unit_rows), (nrow(source) + nrow(target)) %/% 4L
-  )
-  source <- project(source, axes)
-  target <- project(target, axes)
-  centre <- column_moments(target, task$b)$mean
-  list(
-    source = function(weights) unit_rows(centred(source, weights)),
-    target = unit_rows(shift_columns(target, -centre)),
-    map = list(preparation = preparation, axes = axes, centre = centre)
-  )
+  list(soft = soft, cost = cost)
+}
+
+# The source is centred under the target's class shares, since a difference in shares would
+# otherwise pass for a shift.
+recentred_source <- function(source, shares) {
+  weights <- share_weights(source$labels, source$weights, shares + 1e-9)
+  rows <- centred(source$x, weights)
+  rows <- toward_sphere(rows, or_one(total_variance(rows, weights)) / ncol(rows))
+  members <- class_indicators(source$labels) * (source$weights * effective_rows(source$weights))
+  c(list(x = rows, labels = source$labels), class_moments(list(rows), list(members)))
 }
 
 # Whitens the variation within classes, and with it the directions in which a class differs between
-# the domains.
-learn_metric <- function(source, target, task, soft, trust, shrinkage) {
-  in_source <- class_indicators(task$labels) * (task$a * nrow(source))
-  in_target <- if (trust > 0) soft * (trust * task$b * nrow(target))
-  moments <- class_moments(
-    list(source, target)[seq_len(1L + (trust > 0))], list(in_source, in_target)
-  )
-  covariance <- moments$covariance
-  if (trust > 0) {
-    mean_of <- function(rows, members) multiply(members, rows, TRUE) / (colSums(members) + 1e-9)
-    common <- pmin(task$shares, colSums(soft * task$b))
-    apart <- (mean_of(source, in_source) - mean_of(target, in_target)) * sqrt(common)
-    covariance <- covariance + 0.25 * multiply(apart, apart, cross = TRUE)
+# the domains. `members` weighs each of the target's `rows` in each class.
+learn_metric <- function(source, rows, members, common_shares, shrinkage) {
+  means <- source$means
+  totals <- source$totals
+  covariance <- source$covariance
+  if (any(members > 0)) {
+    target <- class_moments(list(rows), list(members))
+    totals <- source$totals + target$totals
+    share <- target$totals / totals
+    drift <- (target$means - source$means) * (target$totals > 0)
+    means <- source$means + share * drift
+    spread <- source$totals * share / sum(totals) + tuned$drift_weight * common_shares
+    covariance <- covariance + sum(target$totals) / sum(totals) * (target$covariance - covariance) +
+      multiply(drift * spread, drift, cross = TRUE)
   }
-  whitener <- whitener(covariance, shrinkage)
-  metric <- lapply(
-    list(source = source, target = target, means = moments$means), multiply, whitener
-  )
-  metric$to_means <- distances_to_means(metric, moments$totals, is_wide(task$x))
-  if (is_wide(task$x)) metric[1:2] <- lapply(metric[1:2], unit_rows)
-  c(metric, list(whitener = whitener))
+  list(means = means, shares = normalise(totals), whitener = whitener(covariance, shrinkage))
 }
 
-# Wide data are compared by direction, within the span of the class means.
-distances_to_means <- function(metric, totals, wide) {
-  points <- metric[c("means", "target")]
-  if (wide) {
-    centre <- colSums(points$means * totals) / sum(totals)
-    points <- lapply(points, shift_columns, -centre)
-    if (nrow(points$means) <= ncol(points$means)) {
-      points <- lapply(points, multiply, orthonormal(t(points$means)))
-    }
-    points <- lapply(points, unit_rows, 1)
+# Rows are compared with the class means by direction, within the span of those means.
+distances_to_means <- function(metric, rows) {
+  means <- multiply(metric$means, metric$whitener)
+  centre <- rbind(mean_row(means, metric$shares))
+  map <- metric$whitener
+  if (nrow(means) <= ncol(means)) {
+    span <- orthonormal(t(shift_columns(means, -centre)))
+    map <- multiply(map, span)
+    centre <- multiply(centre, span)
   }
-  cost_matrix(
-    lazy_cost(points$means, points$target, if (wide) "sqeuclidean" else "euclidean"), NULL
-  )
+  place <- function(x) unit_rows(shift_columns(multiply(x, map), -centre), 1)
+  in_spreads(cost_matrix(lazy_cost(place(metric$means), place(rows)), NULL))
 }
 
-# From each class to each target row: partly to its mean, and partly to its two nearest rows.
-class_costs <- function(metric, task) {
-  distance <- if (is_wide(task$x)) "sqeuclidean" else "euclidean"
-  to_rows <- .Call(ffi_class_distances, list(
-    cost = lazy_cost(metric$source, metric$target, distance), k = 2L,
-    members = split(seq_along(task$labels) - 1L, task$labels)
-  ), NULL)
-  in_spreads <- function(cost) {
-    contrast <- cost - rowMeans(cost)
-    contrast <- contrast - by_column(colMeans(contrast), contrast)
-    cost / max(sqrt(mean(contrast^2)), 1e-9 * mean(cost), 1e-300)
-  }
-  0.35 * in_spreads(metric$to_means) + 0.65 * in_spreads(to_rows)
+# From each class to each of the `points`: the squared distance of its nearest row.
+distances_to_rows <- function(source, whitener, points) {
+  in_spreads(.Call(ffi_class_distances, list(
+    cost = lazy_cost(toward_sphere(multiply(source$x, whitener)), points), k = 1L,
+    members = split(seq_along(source$labels) - 1L, source$labels)
+  ), NULL))
 }
 
-# Every target row is served in full. The classes' masses are only pulled toward `shares`.
-assign_classes <- function(cost, task, shares, pull, call) {
-  known <- which(!is.na(task$known))
-  cost <- cost - by_column(cost[cbind(max.col(-t(cost), "first"), seq_len(ncol(cost)))], cost)
-  cost <- pmin(cost, 200)
-  cost[, known] <- 200
-  cost[cbind(as.integer(task$known[known]), known)] <- 0
-  problem <- new_problem(cost, shares, task$b, 1, marginal_penalty = c(pull, Inf))
-  plan <- solve_problem(problem, NULL, list(tol_marginal = 1e-6), call)
-  list(soft = t(plan_matrix(plan, call)) / task$b, plan = plan)
-}
-
-# Each row is joined to itself, a little, and to its nearest neighbours. A hub counts for less.
-label_graph <- function(points, classes) {
-  count <- nrow(points)
-  edges <- neighbour_edges(points, min(6L, max(1L, count %/% (2L * classes))))
-  row <- c(edges$from, edges$to)
-  column <- c(edges$to, edges$from)
-  mass <- 1 / sqrt(tabulate(row, count)[column])
-  list(
-    row = c(row, seq_len(count)), column = c(column, seq_len(count)),
-    mass = c(mass, rep(1e-9, count))
-  )
-}
-
-# Label spreading (Zhou et al. 2004).
-smooth_labels <- function(soft, graph) {
-  smooth <- soft
-  for (step in 1:10) {
-    neighbours <- sparse_means(graph$row, graph$column, graph$mass, smooth, nrow(soft))
-    smooth <- 0.8 * neighbours + 0.2 * soft
-  }
-  smooth
+# In units of its variation that no row or column effect explains, which is all that moves a plan.
+in_spreads <- function(cost) {
+  contrast <- cost - rowMeans(cost)
+  contrast <- shift_columns(contrast, -colMeans(contrast))
+  cost / max(sqrt(mean(contrast^2)), 1e-9 * mean(cost), 1e-300)
 }

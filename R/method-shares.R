@@ -21,39 +21,50 @@ share_finder <- function(given, source, method, call) {
   }
 }
 
-# How much likelier each class is in the target than in the source.
-share_ratio <- function(prob, task, confusion, cautious) {
-  if (is.null(task$target_shares)) {
-    return(unmixed_shares(prob, task, confusion, cautious) / task$shares)
+# A sample's rows, as far as they count against a prior.
+discounted_rows <- function(weights) 1 / (1 / effective_rows(weights) + 1 / tuned$most_rows)
+
+# How much likelier each class is in the `target` than in the classifier's `prob` for its rows.
+share_ratio <- function(classifier, prob, target, given = NULL) {
+  if (is.null(given)) {
+    return(unmixed_shares(classifier, prob, target$weights) / classifier$shares)
   }
   ratio <- rep(1, ncol(prob))
   for (step in 1:50) {
-    reached <- column_moments(reweight_classes(prob, ratio), task$b)$mean
-    ratio <- ratio * (task$target_shares + 1e-15) / reached
+    ratio <- ratio * (given + 1e-15) / mean_row(reweight_classes(prob, ratio), target$weights)
     ratio <- pmax(ratio / max(ratio), 1e-30)
   }
   ratio
 }
 
-# The shares that best explain how often each class is predicted, given the cross-validated
-# confusion between classes (Lipton et al. 2018). Unlike a reweighting of the probabilities
-# themselves, this does not need them to be calibrated. Imaginary rows steady it, the more so the
-# more errors there are.
-unmixed_shares <- function(prob, task, confusion, cautious) {
-  called <- class_totals(factor_from_codes(max.col(prob, "first"), levels(task$labels)), task$b)
-  errors <- 1 - sum(task$shares * diag(confusion))
-  imaginary <- (1 + 50 * errors^2) * 2 * ncol(prob) * sum(task$b^2)
-  shares <- task$shares
-  for (step in 1:30) {
+# The shares that best explain how often each class is called, given the cross-validated confusion
+# between classes (Lipton et al. 2018), under a Dirichlet prior at the source's. Unlike a
+# reweighting of the probabilities themselves, this does not need them to be calibrated.
+unmixed_shares <- function(classifier, prob, weights) {
+  confusion <- smoothed(classifier$even_confusion)
+  confusion <- confusion / rowSums(confusion)
+  called <- mean_row(even_calls(prob, classifier$shares), weights)
+  prior <- tuned$share_prior / discounted_rows(weights)
+  shares <- classifier$shares
+  for (step in 1:12) {
     explained <- shares * drop(confusion %*% (called / drop(shares %*% confusion)))
-    shares <- (explained + imaginary * task$shares) / (1 + imaginary)
+    shares <- (explained + prior * classifier$shares) / (1 + prior)
   }
-  if (!cautious) {
-    return(shares)
-  }
-  # Only a departure well beyond the chance variation of both samples is believed.
-  expected <- drop(task$shares %*% confusion)
-  chance <- (length(shares) - 1) * (sum(task$a^2) + sum(task$b^2))
-  belief <- max(0, 1 - 2 * chance / (sum((called - expected)^2 / expected) + 1e-300))
-  task$shares + belief * (shares - task$shares)
+  shares
+}
+
+# The standard error of each of the `shares` of a target with `count` rows. The Rogan-Gladen
+# variance, of a share that is corrected for its class's sensitivity and specificity, is added to
+# the variance `between` the explanations.
+share_errors <- function(classifier, shares, count, between) {
+  confusion <- smoothed(classifier$even_confusion)
+  inside <- rowSums(confusion)
+  outside <- pmax(sum(inside) - inside, 1)
+  hits <- diag(confusion) / inside
+  alarms <- (colSums(confusion) - diag(confusion)) / outside
+  # Half a row either way keeps a rate of 0 or 1 from being certain.
+  variance <- function(rate, rows) (rate * (1 - rate) + 0.5 / rows) / rows
+  sampling <- variance(shares * hits + (1 - shares) * alarms, count) +
+    shares^2 * hits * (1 - hits) / inside + (1 - shares)^2 * alarms * (1 - alarms) / outside
+  sqrt(sampling / pmax(hits - alarms, 1e-3)^2 + between)
 }

@@ -27,11 +27,11 @@ moved_source.ot_solution <- function(solution, pair) {
   move(solution_mover(solution, pair, "target"), pair$source$x)
 }
 
-# `trained` is what the method learned from the source.
-solution_model <- function(solution, trained) UseMethod("solution_model")
+# The solution's own model of the labels. As for movers, the `pair` is evaluated only if needed.
+solution_model <- function(solution, pair) UseMethod("solution_model")
 
 #' @export
-solution_model.ot_solution <- function(solution, trained) solution$model
+solution_model.ot_solution <- function(solution, pair) solution$model
 
 solution_plan <- function(solution, pair) UseMethod("solution_plan")
 

@@ -71,5 +71,5 @@ pair_model <- function(solution, pair, settings, moved = moved_source(solution, 
   if (needs_learner(solution, settings)) {
     return(learned_model(solution, pair, settings, moved))
   }
-  solution_model(solution, pair$trained)
+  solution_model(solution, pair)
 }

@@ -16,6 +16,7 @@
 #   estimates_shares  TRUE if it finds the target's class shares, or reads `pair$shares`, itself
 all_method_makers <- function() {
   list(
+    as_given = method_as_given,
     auto = method_auto,
     discriminant = method_discriminant,
     exact = method_exact,
@@ -27,6 +28,7 @@ all_method_makers <- function() {
     linear_map = method_linear_map,
     lpl1 = method_lpl1,
     none = method_none,
+    shift = method_shift,
     sinkhorn = method_sinkhorn
   )
 }

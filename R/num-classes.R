@@ -42,3 +42,24 @@ class_moments <- function(blocks, memberships) {
     multiply(means * totals, means, TRUE)
   list(means = means, totals = totals, covariance = scatter / sum(totals))
 }
+
+# A row for each column of `members`, which holds weights.
+class_means <- function(rows, members) {
+  multiply(members, rows, cross = TRUE) / pmax(colSums(members), 1e-300)
+}
+
+likeliest <- function(prob) max.col(prob, "first")
+
+# Probabilities of 1 for the likeliest class, and 0 for the others.
+hardened <- function(prob) {
+  hard <- array(0, dim(prob))
+  hard[cbind(seq_len(nrow(prob)), likeliest(prob))] <- 1
+  hard
+}
+
+# Rows whose class is `known` are certain of it.
+with_known_classes <- function(prob, known) {
+  rows <- which(!is.na(known))
+  if (length(rows) > 0L) prob[rows, ] <- class_indicators(known[rows])
+  prob
+}

@@ -1,9 +1,6 @@
-# The space in which the label-aware methods compare rows. Narrow data are just standardised. Wide
-# data are scaled softly, since a quiet column is then more often noise than a small unit; have
-# their outlying values damped; and are cut to their leading principal components.
+# The steps that take rows to a space in which they can be compared.
 
-is_wide <- function(x) ncol(x) > 20L
-
+# For measuring and drawing. Among many columns a quiet one is more often noise than a small unit.
 soft_scaling <- function(x, weights) {
   moments <- column_moments(x, weights)
   spread <- sqrt(moments$variance)
@@ -11,21 +8,17 @@ soft_scaling <- function(x, weights) {
   typical <- or_one(stats::median(spread[varying]))
   list(
     centre = moments$mean,
-    spread = if (is_wide(x)) spread + 6 * typical else ifelse(varying, spread, typical)
+    spread = if (ncol(x) > 20L) spread + 6 * typical else ifelse(varying, spread, typical)
   )
 }
 
-# Returns the `preparation`, and the `rows` of `x` under it.
-fit_preparation <- function(x, weights) {
-  preparation <- list(scaling = soft_scaling(x, weights))
-  rows <- apply_scaling(x, preparation$scaling)
-  if (is_wide(x)) {
-    preparation$strong <- leading_axes(list(rows), 6L, 2L)
-    preparation$knee <- or_one(sqrt(total_variance(rows, weights) / ncol(x))) / 2
-  }
-  list(preparation = preparation, rows = damp(preparation, rows))
+# A column's range is taken without its `count` lowest and highest cells. Cells that lie over half
+# that range outside it are brought in to there.
+fence_columns <- function(x, count) {
+  .Call(ffi_fence_columns, list(x = x, count = as.integer(count)), NULL)
 }
 
+# A preparation is a `scaling`, and perhaps `strong` axes with a `knee`.
 prepare <- function(preparation, rows) damp(preparation, apply_scaling(rows, preparation$scaling))
 
 # Only what the strongest directions leave unexplained is damped, so structure is not bent.
@@ -37,19 +30,37 @@ damp <- function(preparation, rows) {
   .Call(ffi_damp, list(x = rows, centre = explained, knee = preparation$knee), NULL)
 }
 
-most_components <- 128L
-
 # NULL stands for keeping every column.
-principal_axes <- function(blocks, most = most_components) {
-  count <- min(most_components, max(20L, most))
-  if (ncol(blocks[[1L]]) > count) leading_axes(blocks, count, 3L)
-}
-
 project <- function(rows, axes) if (is.null(axes)) rows else multiply(rows, axes)
 
+# Each row over the root of its squared length plus `offset`.
 unit_rows <- function(rows, offset = 0) .Call(ffi_unit_rows, list(x = rows, offset = offset), NULL)
 
 # The matrix that makes a covariance, shrunk by a multiple of its mean eigenvalue, the identity.
 whitener <- function(covariance, shrinkage) {
   inverse_root(covariance, shrinkage * max(mean(diag(covariance)), 1e-10))
+}
+
+mean_square <- function(x) {
+  moments <- column_moments(x, rep(1 / nrow(x), nrow(x)))
+  or_one(mean(moments$variance + moments$mean^2))
+}
+
+mean_row <- function(rows, weights) drop(multiply(cbind(weights), rows, cross = TRUE))
+
+# Kish's effective sample size.
+effective_rows <- function(weights) sum(weights)^2 / sum(weights^2)
+
+# A `similarity` multiplies rows by its `gain`, and adds its `shift`.
+similarity <- function(shift, gain = 1) list(gain = gain, shift = shift)
+
+apply_similarity <- function(rows, similarity) {
+  map_columns(rows, NULL, rep(similarity$gain, ncol(rows)), similarity$shift)
+}
+
+no_move <- function(domain) similarity(numeric(ncol(domain$x)))
+
+# The same move, for rows that have been multiplied by `map`.
+mapped_similarity <- function(move, map) {
+  similarity(drop(multiply(rbind(move$shift), map)), move$gain)
 }

@@ -50,3 +50,13 @@ neighbour_edges <- function(points, k) {
   first <- !mutual | c(row(neighbours) < neighbours)
   list(from = from[first], to = to[first], weight = rep(1, sum(first)))
 }
+
+# For each row of `index`, the mean of the rows of `values` that it names. A row whose
+# distances overflowed has no neighbours, and gets NaN.
+neighbour_means <- function(index, values, weights = rep(1, length(index))) {
+  if (anyNA(index)) {
+    weights[is.na(index)] <- NaN
+    index[is.na(index)] <- 1L
+  }
+  sparse_means(c(row(index)), c(index), c(weights), values, nrow(index))
+}

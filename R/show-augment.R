@@ -14,7 +14,7 @@ generics::augment
 #' @inheritParams predict.ot_adapt
 #' @param new_data Another name for `newdata`, as tidymodels spells it.
 #' @return `newdata`, or the sample data of a container, as a tibble with any row names in
-#'   `.rownames`. It gains the columns `.distance` and, if the fit has labels,
+#'   `.rownames`. It gains the columns `.distance`, `.novelty` and, if the fit has labels,
 #'   either `.pred`, or `.pred_class` and a probability `.pred_<class>` for each class. They are
 #'   `NA` where [predict()][predict.ot_adapt] gives `NA`.
 #' @examples
@@ -42,6 +42,7 @@ augment.ot_adapt <- function(x, newdata = NULL, ..., new_data = NULL, batch = NU
     gauge <- distance_gauge(scaled_domain(target_domain(fit, number), scaling))
     function(x) gauge(apply_scaling(x, scaling))
   })
+  added$.novelty <- predict_novelty(fit, rows, call)
   given <- if (is.null(table)) {
     decode(schema, without_filled_cells(over_batches(rows, function(number) identity), rows))
   } else if (is.data.frame(newdata)) {

@@ -5,6 +5,7 @@ print.ot_adapt <- function(x, ...) {
   labels <- fit$source$labels
   print_fields(sprintf("<ot_adapt> %s (\"%s\")", method$title, fit$method), c(
     Source = describe_rows(fit$source),
+    Sites = if (!is.null(fit$source$batch)) some(levels(fit$source$batch)),
     Target = describe_rows(fit$target),
     Batches = if (!is.null(fit$target$batch)) some(levels(fit$target$batch)),
     Columns = describe_columns(fit$source$schema),
@@ -29,7 +30,9 @@ shown_settings <- function(fit, method) {
 }
 
 fit_notes <- function(fit, most = 3L) {
-  notes <- lapply(utils::head(fit$targets, most), function(target) target$solution$notes)
+  notes <- lapply(utils::head(fit$targets, most), function(target) {
+    c(weights_note(target$solution$report$weights), target$solution$notes)
+  })
   if (is.null(fit$target$batch) || all(lengths(notes) == 0L)) {
     return(notes[[1L]])
   }
@@ -37,6 +40,13 @@ fit_notes <- function(fit, most = 3L) {
     paste0(utils::head(levels(fit$target$batch), most), ": ", lapply(notes, paste, collapse = " ")),
     if (length(fit$targets) > most) "`$batches` gives the other fits, which print their own notes."
   )
+}
+
+weights_note <- function(weights) {
+  if (!is.null(weights)) {
+    shown <- sprintf("%.0f%% \"%s\"", 100 * weights, names(explainers()))
+    paste0("Labels are ", paste(shown, collapse = ", "), ".")
+  }
 }
 
 describe_rows <- function(domain) {

@@ -46,7 +46,7 @@ fit_view <- function(fit, number, most, call) {
   )
   if (ncol(target$x) <= 2L) {
     sets <- lapply(sets, undo_scaling, pair$scaling$target)
-  } else if (fit$settings$scale == "overall") {
+  } else if (fit$settings$scale == "overall" || !is.null(fit$trained)) {
     # Otherwise the column in the smallest unit would fill the picture.
     sets <- lapply(sets, apply_scaling, soft_scaling(pair$target$x, pair$target$weights))
   }

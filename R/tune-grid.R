@@ -1,9 +1,17 @@
 # A candidate is a method's name, the `values` that the grid gave it, and its checked `settings`.
 
-tuned_methods <- function(names, grid, unspecified, call) {
-  in_grid <- if (is.data.frame(grid)) as.character(grid[["method"]])
-  if (is_by_method(grid)) in_grid <- names(grid)
-  if (unspecified && length(in_grid) > 0L) names <- in_grid
+class_only_methods <- c("shift", "discriminant")
+
+grid_methods <- function(grid) {
+  if (is_by_method(grid)) names(grid) else if (is.data.frame(grid)) as.character(grid[["method"]])
+}
+
+tuned_methods <- function(names, grid, call) {
+  in_grid <- grid_methods(grid)
+  if (is.null(names)) {
+    defaults <- c(if (is.null(grid)) c("auto", names(explainers())), "sinkhorn")
+    names <- if (length(in_grid) > 0L) in_grid else defaults
+  }
   if (!is.character(names) || length(names) == 0L) find_method(names, call)
   names <- unique(c("none", names))
   extra <- setdiff(in_grid, names)

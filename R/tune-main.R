@@ -22,7 +22,8 @@
 #'
 #' @inheritParams ot_adapt
 #' @param labels A vector with a class or a number for each source row, `NA` where unknown.
-#' @param method One or more methods of [ot_adapt()].
+#' @param method One or more methods of [ot_adapt()]. By default `"auto"`, each explanation that it
+#'   weighs, and `"sinkhorn"`; with a `grid`, the methods that it names, or else `"sinkhorn"`.
 #' @param grid The candidates: a list of values for parameters or options, which are crossed; a data
 #'   frame with a row for each; or a list of those, named by method. Each method takes the columns
 #'   that it has. By default each has its own grid, around its defaults for these data.
@@ -32,7 +33,7 @@
 #'   turn.
 #' @param repeats A whole number: how many times the folds are drawn.
 #' @param score `"circular"`, or `"target"` to score on the rows that have `target_labels`, which is
-#'   the default if they are given. Those labels then only score: no fit sees them.
+#'   the default if they are given. No candidate then sees those labels, but the final fit does.
 #' @param tolerance A number of at least 0; see The choice. It is 0 when scoring on the target.
 #' @return An `ot_tune`. `$results` is a data frame with a row for each candidate: its `method` and
 #'   parameters, `score`, `distance` (2-Wasserstein, in the target's standard deviations),
@@ -49,13 +50,11 @@
 #' plot(tuned)
 #' mean(predict(tuned) == target$class)
 #' @export
-ot_tune <- function(source, target, labels = NULL, method = "sinkhorn", grid = NULL, ...,
+ot_tune <- function(source, target, labels = NULL, method = NULL, grid = NULL, ...,
                     formula = NULL, folds = 2, repeats = 1, score = NULL, tolerance = 0.05) {
   call <- environment()
   inputs <- match_inputs(call, written_call(sys.call(), parent.frame()), list(...), call)
-  methods <- tuned_methods(
-    inputs$method %||% formals(ot_tune)$method, inputs$grid, is.null(inputs$method), call
-  )
+  methods <- tuned_methods(inputs$method, inputs$grid, call)
   given <- inputs$dots
   options <- data_options()
   known <- unlist(lapply(methods, function(method) names(settings_of(method))))
@@ -63,16 +62,20 @@ ot_tune <- function(source, target, labels = NULL, method = "sinkhorn", grid = N
   domains <- read_domains(inputs, resolve_settings(given, options, call), call)
   source <- domains$source
   if (is.null(source$labels)) fail("Tuning needs {.arg labels} for the source.", call)
+  if (is.null(inputs$method) && !is.factor(source$labels)) {
+    methods[setdiff(class_only_methods, grid_methods(inputs$grid))] <- NULL
+  }
   check_options_act(given, methods, given, source$labels, call)
   score <- check_score(score, domains, call)
   tolerance <- check_number(tolerance, "tolerance", call, min = 0)
-  truth <- domains$target$labels
-  if (score == "target") domains$target["labels"] <- list(NULL)
+  tried <- domains
+  if (score == "target") tried$target["labels"] <- list(NULL)
 
-  candidates <- list_candidates(methods, inputs$grid, given, domains, call)
+  candidates <- list_candidates(methods, inputs$grid, given, tried, call)
   folds <- if (score == "circular") make_folds(folds, repeats, source, call)
   results <- cbind(
-    candidate_table(candidates), try_candidates(candidates, domains, folds, truth, call)
+    candidate_table(candidates),
+    try_candidates(candidates, tried, folds, domains$target$labels, call)
   )
   best <- choose_best(results, if (score == "circular") tolerance else 0, call)
   winner <- candidates[[best]]

@@ -27,7 +27,7 @@ error.}
 }
 \value{
 \code{newdata}, or the sample data of a container, as a tibble with any row names in
-\code{.rownames}. It gains the columns \code{.distance} and, if the fit has labels,
+\code{.rownames}. It gains the columns \code{.distance}, \code{.novelty} and, if the fit has labels,
 either \code{.pred}, or \code{.pred_class} and a probability \verb{.pred_<class>} for each class. They are
 \code{NA} where \link[=predict.ot_adapt]{predict()} gives \code{NA}.
 }

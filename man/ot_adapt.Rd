@@ -35,11 +35,13 @@ Call it as \code{ot_adapt(source, target, labels)} or as \code{ot_adapt(formula,
 \section{Methods}{
 
 Each method moves the source rows into the target, and the \code{learner} is trained on the result.
-For classes, \code{"auto"}, \code{"discriminant"} and \code{"jdot"} bring their own unless you name one.
+For classes, \code{"auto"}, the three methods that it weighs, and \code{"jdot"} bring their own unless you
+name one.
 \itemize{
-\item \code{"auto"}, the default, chooses from the data and estimates the target's class shares.
-\code{"discriminant"} transports classes in a learned metric. \link{ot_auto} explains both.
-\item \code{"none"} does no transport, and is the baseline to beat.
+\item \code{"auto"}, the default, weighs three explanations of the target, and estimates its class shares.
+Under \code{"as_given"} only the shares differ; \code{"shift"} adds one shift and gain; \code{"discriminant"}
+transports classes in a learned metric. \link{ot_auto} explains them.
+\item \code{"none"} does no transport.
 \item \code{"exact"} uses the exact plan of \code{\link[=ot_solve]{ot_solve()}}.
 \item \code{"sinkhorn"} uses the entropic plan, with \code{entropy = 0.05} by default.
 \item \code{"group_lasso"}, \code{"lpl1"} and \code{"laplacian"} add the \link{penalties} of those names, and take their
@@ -77,8 +79,8 @@ those for a cost or a solver, so that it can be run in the same call as the othe
 \item{\code{scale}}{Column scaling, stored in the fit. \code{"pooled"} uses one mean and standard
 deviation for both domains, counted equally. \code{"domain"} standardises each by its own, which
 already removes a shift and a scale. \code{"overall"} divides all columns by one number, and
-\code{"none"} keeps the units. The default is \code{"overall"} for \code{"auto"} and \code{"discriminant"}, which
-go on to scale the columns themselves and use no \code{metric}, and otherwise \code{"pooled"}.}
+\code{"none"} keeps the units. The default is \code{"none"} for \code{"auto"} and the methods that it
+weighs, which scale the columns themselves, and otherwise \code{"pooled"}.}
 \item{\code{metric}}{The cost between scaled rows; see \code{\link[=ot_cost]{ot_cost()}}.}
 \item{\code{cost_scale}}{What divides the cost, and so the unit of \code{entropy}. \code{"spread"} (the
 default) is the median change in cost when two rows swap partners, which outliers do not set.
@@ -101,6 +103,8 @@ to them.}
 \item{\code{batch}}{The name of a column of \code{target}, or a vector, that splits it into batches. Each
 is adapted on its own, with its own class shares, on the workers of a \code{future::plan()} if one
 is set. \verb{$batches} gives their fits and \verb{$plan} their plans.}
+\item{\code{source_batch}}{The name of a column of \code{source}, or a vector, that splits it into
+labelled sites, for \code{"auto"} and the methods that it weighs. See \link{ot_auto}.}
 \item{\code{outcome}}{\code{"class"} or \code{"numeric"}, to overrule the reading of \code{labels} below.}
 \item{\code{columns}}{\code{"all"} (the default) needs every predictor in the target. \code{"shared"} uses
 those that both domains have.}

@@ -4,63 +4,106 @@
 \alias{ot_auto}
 \title{How the default method works}
 \description{
-\code{ot_adapt(method = "auto")} chooses from the data, and \code{print()} says what it chose and why. It
-reads no target label, other than the \code{target_labels} that you pass.
+For classes, \code{ot_adapt(method = "auto")} labels the target under three explanations of how it
+differs from the source, and averages their probabilities with weights that need no target label.
+Each explanation is also a method of its own. \code{print()} shows the weights, and
+\link[=glance.ot_adapt]{glance()} says how far to trust the result.
 }
-\section{Labels, for classes}{
+\section{The source}{
 
+Training uses the source alone, so it is done once for all batches and for \code{\link[=update]{update()}}.
 \enumerate{
-\item With more than 20 columns it asks whether the target has left the source: whether target rows
-are over 1.2 times as far from the source as source rows are from each other. If so, or if the
-domains were centred separately, which hides the shift, it uses method \code{"discriminant"}.
-\item Otherwise it trains a classifier on the source: a mix of a linear model and a vote of
-neighbours, chosen by cross-validation. It then alternates between estimating the target's
-class shares and correcting the target under those shares. The correction is kept only if it
-brings the domains clearly closer than leaving the target as it is.
+\item Stray cells are brought in to fences at the column's trimmed range. Of \eqn{d} columns, one
+with standard deviation \eqn{s} is divided by
+\eqn{s + 4 \tilde{s} d / (d + 50)}{s + 4 S d / (d + 50)}, for the median \eqn{\tilde{s}}{S} of
+them all, or by less if it tells the classes apart.
+\item What the four leading axes leave unexplained is damped by \eqn{\mathrm{asinh}}{asinh}, and at
+most 128 principal components are kept.
+\item On rows whitened within classes, the classifier \eqn{p(k | x)} mixes ridge logistic regression
+with a vote of 15 neighbours. Cross-validation sets the temperature and the mix, by least
+Brier score, and gives the confusion matrix \eqn{C}.
 }
 }
 
-\section{Method "discriminant"}{
+\section{The explanations}{
 
-Each domain is standardised on its own. Data with more than 20 columns also have outlying values
-damped, are cut to at most 128 joint principal components, and are compared by direction. Then,
-eight times:
-\enumerate{
-\item The source is centred again, under the current estimate of the target's class shares.
-\item The variation within classes is whitened, using the source's labels and, with rising weight,
-the target's soft labels. \code{shrinkage} (0.5) is the ridge, in mean eigenvalues.
-\item The cost from a class to a target row combines the distances to the class's mean and to its
-two nearest rows.
-\item Relaxed transport, with \code{entropy} 0.2, serves every target row in full. The class shares are
-only pulled toward the source's, by \code{marginal_penalty} (0.2).
-\item The soft labels are smoothed over the target's neighbour graph, sharpened and balanced again.
+\describe{
+\item{\code{"as_given"}}{Only the class shares differ. The target's shares \eqn{\pi}{pi} maximise
+\deqn{N \sum_l c_l \log (\pi' C)_l + 8 \sum_k \sigma_k \log \pi_k,}{ N sum_l c_l log (pi'
+    C)_l + 8 sum_k sigma_k log pi_k,} where \eqn{c_l} is the share of rows called \eqn{l},
+\eqn{\sigma}{sigma} are the source's shares, and \eqn{m} rows count as
+\eqn{N = 1 / (1 / m + 1 / 50)}. Probabilities are proportional to
+\eqn{p(k | x) \pi_k / \sigma_k}{p(k | x) pi_k / sigma_k}. As a method it moves no value.}
+\item{\code{"shift"}}{The same holds for \eqn{g x + \delta}{g x + delta}, with one gain and one
+shift. These give the target the mean \eqn{\sum_k \pi_k \mu_k}{sum_k pi_k mu_k} and the
+spread that the source's classes have under its shares. Rows far from their class weigh less,
+and the shift is shrunk by empirical Bayes. Shares and shift are refined in turn, from no
+shift and from equal means, and both results are weighed.}
+\item{\code{"discriminant"}}{Each class has moved in its own way, and the shares are roughly the
+source's. Each domain is standardised on its own. Then, seven times, the variation within
+classes is whitened with a ridge of \code{shrinkage} (0.3) mean eigenvalues, using the target's
+soft labels more each time; the classes are transported to the target's rows, by least
+\deqn{\langle P, D \rangle + \epsilon KL(P | \sigma b') + \rho KL(P 1 | \sigma), \quad P' 1 =
+    b;}{<P, D> + epsilon KL(P | sigma b') + rho KL(P 1 | sigma), with P' 1 = b;} and the labels
+are smoothed over the target's neighbour graph. \eqn{D} mixes the distances to a class's mean
+and to its nearest row, \eqn{\epsilon}{epsilon} is \code{entropy} (0.2), and \eqn{\rho}{rho} is
+\code{marginal_penalty} (0.2). A new row takes the labels of its nearest fitted rows. As a method
+it has a \verb{$plan}, from classes to target rows. \code{"auto"} tries it if the target has two rows
+for each class.}
+}
 }
 
-A new row takes the labels of its nearest fitted rows. \verb{$plan} goes from classes to target rows.
+\section{The weights}{
+
+An explanation is judged by its labels alone, in the source's whitened coordinates. Let \eqn{W}
+be the target's scatter about its own class means, and \eqn{R} that about the source's class
+means after one shift, each over the total scatter. Merging classes raises \eqn{W}, and splitting
+one raises \eqn{R}. The log weight is
+\deqn{-3.3 \sqrt{p} \log(W R) - 4 E - 0.3 \log(1 + \Delta^2 / \tau^2),}{ -3.3 sqrt(p) log(W R) -
+4 E - 0.3 log(1 + Delta^2 / tau^2),} plus 1.2 for \code{"as_given"} and
+\eqn{1.5 \log(K / 3.2)}{1.5 log(K / 3.2)} for \code{"discriminant"}, with \eqn{K} classes. Here
+\eqn{p} is the target's effective dimension, \eqn{E} the share of neighbouring rows that get
+different labels, and \eqn{\Delta^2}{Delta^2} the mean square of the shift along the differences
+between classes; \eqn{\tau^2 = 0.05 + 1 / m}{tau^2 = 0.05 + 1 / m}. If the transport gives nearly
+the same labels as the best other explanation, it is left out.
+
+\code{target_labels} are kept, train the classifier, guide the shift and the transport, and add their
+log probability to the weights. \code{target_shares} replace \eqn{\pi}{pi}.
+
+With \code{source_batch}, site effects are fitted beside the classes. They are taken out of the source
+for the transport, and their mean square is added to \eqn{\tau^2}{tau^2}, so that a shift like
+the sites' costs little. Sites that hold more of the target's nearest neighbours weigh more.
+}
+
+\section{Novelty}{
+
+After one robust shift and gain, a row's displacement is from the mean of its 10 nearest source
+rows. Its offset \eqn{o} is the length of the mean displacement of its 15 nearest target rows,
+over the spacing of the source there. Its novelty is \eqn{1 / (1 + (t / o)^8)}. The limit \eqn{t}
+lies above the offsets of the source's own rows, and rises with the shift, and if even the
+best-fitting target rows are far off. Rows whose novelty is over 0.5 take no part in the shares,
+the shift, the weights or the correction. \verb{$shares} are those among the other rows.
 }
 
 \section{Corrected values}{
 
-Under both, the source is reweighted to the target's class shares, so that a change in shares is
-not mistaken for a shift. Then each column is shifted and scaled. With at most 100 columns, and
-at least four rows for each, two richer corrections are tried: the affine map between Gaussians,
-and a monotone curve for each column. One is used if two halves of the data agree on what it
-adds.
-
-For a numeric outcome, or without labels, only this correction is made, and ridge regression is
-trained on the corrected source. With no classes to tell them apart, a real difference between
-the populations is then corrected away too.
+A fit has one correction. It is estimated under the probabilities that
+\link[=predict.ot_adapt]{predict()} gives, so a change in shares is not mistaken for a shift. For a
+numeric outcome, or without labels, only the correction is made, and ridge regression is trained
+on the corrected source.
 }
 
 \section{Limits}{
 
-Both methods fit on at most about 6000 rows of each domain, a sample that keeps rare classes and
-does not depend on row order. They cannot find a class that the source lacks. The defaults were
-developed on the five data sets of \code{\link[=ot_dataset]{ot_dataset()}}, so their accuracy there flatters them.
+The fit uses at most about 4000 rows of each domain, a sample that keeps the source's rare
+classes and does not depend on row order. A target that is mostly novel looks like a shifted one.
+A target that lacks most classes and whose classes have each moved far fits no explanation well.
+
+The constants were chosen on the data sets of \code{\link[=ot_dataset]{ot_dataset()}}, on microarray and muscle-signal
+data, and on simulations, so accuracy there flatters the method.
 }
 
 \examples{
-set.seed(1)
 target <- iris[c(1:50, 51:60, 101:120), ]
 target[1:4] <- target[1:4] * 1.3 + 2
 fit <- ot_adapt(Species ~ ., iris, target)

@@ -8,7 +8,7 @@ ot_tune(
   source,
   target,
   labels = NULL,
-  method = "sinkhorn",
+  method = NULL,
   grid = NULL,
   ...,
   formula = NULL,
@@ -24,7 +24,8 @@ matrices or other \link{containers}.}
 
 \item{labels}{A vector with a class or a number for each source row, \code{NA} where unknown.}
 
-\item{method}{One or more methods of \code{\link[=ot_adapt]{ot_adapt()}}.}
+\item{method}{One or more methods of \code{\link[=ot_adapt]{ot_adapt()}}. By default \code{"auto"}, each explanation that it
+weighs, and \code{"sinkhorn"}; with a \code{grid}, the methods that it names, or else \code{"sinkhorn"}.}
 
 \item{grid}{The candidates: a list of values for parameters or options, which are crossed; a data
 frame with a row for each; or a list of those, named by method. Each method takes the columns
@@ -41,7 +42,7 @@ turn.}
 \item{repeats}{A whole number: how many times the folds are drawn.}
 
 \item{score}{\code{"circular"}, or \code{"target"} to score on the rows that have \code{target_labels}, which is
-the default if they are given. Those labels then only score: no fit sees them.}
+the default if they are given. No candidate then sees those labels, but the final fit does.}
 
 \item{tolerance}{A number of at least 0; see The choice. It is 0 when scoring on the target.}
 }

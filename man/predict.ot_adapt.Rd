@@ -4,18 +4,29 @@
 \alias{predict.ot_adapt}
 \title{Predict labels in the target domain}
 \usage{
-\method{predict}{ot_adapt}(object, newdata, type = NULL, ..., batch = NULL, assay = NULL)
+\method{predict}{ot_adapt}(
+  object,
+  newdata,
+  type = NULL,
+  ...,
+  abstain = FALSE,
+  batch = NULL,
+  assay = NULL
+)
 }
 \arguments{
-\item{object}{An \code{ot_adapt} that was fitted with labels.}
+\item{object}{An \code{ot_adapt}.}
 
 \item{newdata}{Rows of the target domain, as a matrix, a data frame, or a vector for one row. By
 default, the target rows of the fit.}
 
 \item{type}{\code{"class"} or \code{"prob"} for classes, and \code{"numeric"} for a numeric outcome. The default
-follows the labels.}
+follows the labels. \code{"novelty"} is each row's probability of being of no kind that the source
+has, under any method and also without labels; \link{ot_auto} gives the formula.}
 
 \item{...}{Must be empty.}
+
+\item{abstain}{If \code{TRUE}, rows whose novelty is over 0.5 get \code{NA}.}
 
 \item{batch}{For a fit with batches: the name of a column of \code{newdata} (by default, the one that
 the fit used), a batch for each row, or one for all. A batch that the fit has not seen is an
@@ -37,4 +48,8 @@ set.seed(1)
 fit <- ot_adapt(class ~ ., ot_moons(100), ot_moons(100, angle = 20))
 predict(fit, ot_moons(4, angle = 20))
 predict(fit, c(x1 = 0, x2 = 1), type = "prob")
+
+two_species <- iris[iris$Species != "setosa", ]
+fit <- ot_adapt(Species ~ ., two_species, iris[-(1:20), ])
+table(predict(fit, iris, abstain = TRUE), iris$Species, useNA = "ifany")
 }

@@ -11,23 +11,31 @@
 
 \item{...}{Must be empty.}
 
-\item{batch}{For a fit with batches, the one whose distance and spread are measured; by default
-the first.}
+\item{batch}{For a fit with batches, the one to describe in full; by default the first.}
 }
 \value{
 A \code{summary.ot_adapt}, a list of:
 \itemize{
+\item \code{trust}: the columns of \link[=glance.ot_adapt]{glance()}, with a row for each batch.
+\item \code{columns}: the names of those that are \code{constant} in one domain alone, or \code{out_of_range}.
 \item \code{distance}: the 2-Wasserstein distance to the target \code{before} and \code{after} the source is moved,
-in scaled units, on at most 1000 rows of each. Two samples of one distribution are some
-distance apart too, so it need not reach 0.
+under the fit's \code{scale}, on at most 1000 rows of each. The source is weighted to the target's
+class shares. \code{chance} is the distance between two halves of the source.
 \item \code{spread}: the total standard deviation of the moved rows over that of the target. Far below 1,
 the rows have collapsed toward their mean, and a smaller \code{entropy} will help.
-\item \code{shares}: for classes, a matrix of their shares in the source and those given to the target.
+\item \code{shares}: for classes, a matrix of their shares in the source and in each batch of the target.
+\item \code{intervals}: for classes, each one's \code{share}, with its \code{lower} and \code{upper} 95\% limit.
+\item \code{sites}: the weights of the source's sites, if it has a \code{source_batch}.
 }
 }
 \description{
-Says what the adaptation did to the source, without using any target label. The source is
-weighted to the class shares that the fit gives the target.
+Says how far a fit can be trusted, how sure its class shares are, and what it did to the source.
+No target label is used.
+}
+\details{
+A share's interval is \eqn{\pm 1.96} standard errors. Its variance is that of Rogan and Gladen
+(1978), from the sizes of both domains and the source's cross-validated error rates, plus the
+variance between the explanations of \link{ot_auto}.
 }
 \examples{
 set.seed(1)

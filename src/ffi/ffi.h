@@ -33,6 +33,7 @@
   X(damp)                                                                                          \
   X(inverse_root)                                                                                  \
   X(circular_neighbours)                                                                           \
+  X(fence_columns)                                                                                 \
   X(logistic)                                                                                      \
   X(softmax_rows)                                                                                  \
   X(unit_rows)                                                                                     \

@@ -1,6 +1,7 @@
 #include "ffi.h"
 
 #include "../learn/circular.h"
+#include "../learn/fences.h"
 #include "../learn/logistic.h"
 
 SEXP ffi_circular_neighbours(host *h, SEXP args) {
@@ -21,11 +22,19 @@ SEXP ffi_circular_neighbours(host *h, SEXP args) {
 }
 
 SEXP ffi_logistic(host *h, SEXP args) {
-  const logistic_problem p = {matrix_field(args, "design"), integers_field(args, "labels"),
-                              integer_field(args, "classes"), numbers_field(args, "weights"),
-                              numbers_field(args, "ridge")};
+  const logistic_problem p = {matrix_field(args, "design"),   integers_field(args, "labels"),
+                              integer_field(args, "classes"), integer_field(args, "steps"),
+                              numbers_field(args, "weights"), numbers_field(args, "ridge")};
   SEXP coefficients = PROTECT(new_matrix(p.design.columns, p.classes));
   logistic_fit(h, p, REAL(coefficients));
   UNPROTECT(1);
   return coefficients;
+}
+
+SEXP ffi_fence_columns(host *h, SEXP args) {
+  const matrix_view x = matrix_field(args, "x");
+  SEXP fenced = PROTECT(new_matrix(x.rows, x.columns));
+  fence_columns(h, x, integer_field(args, "count"), REAL(fenced));
+  UNPROTECT(1);
+  return fenced;
 }

@@ -6,8 +6,6 @@
 #include "../core/algebra.h"
 #include "../cost/products.h"
 
-enum { STEPS = 60 };
-
 static double *weighted_design(host *h, const logistic_problem *p) {
   const size_t rows = (size_t)p->design.rows;
   double *weighted = NEW(h, double, rows * p->design.columns);
@@ -40,7 +38,7 @@ void logistic_fit(host *h, logistic_problem p, double *coefficients) {
   double *residuals = NEW(h, double, (size_t)rows *p.classes), *ahead = ZEROS(h, double, count);
   double *gradient = NEW(h, double, count), *step = NEW(h, double, count);
   memset(coefficients, 0, count * sizeof(double));
-  for (int k = 0; k < STEPS; k++) {
+  for (int k = 0; k < p.steps; k++) {
     packed_products(h, design, matrix_columns(ahead, size, p.classes), residuals);
     softmax_rows(h, (matrix_view){residuals, rows, p.classes}, residuals);
     for (int i = 0; i < rows; i++) {

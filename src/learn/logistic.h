@@ -7,7 +7,7 @@
 typedef struct {
   matrix_view design;
   const int *class_of; // From 1
-  int classes;
+  int classes, steps;
   const double *weights, *ridge; // For each row of the design; for each column
 } logistic_problem;
 

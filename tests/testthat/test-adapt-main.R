@@ -5,7 +5,9 @@ test_that("transport repairs a shift that defeats no adaptation", {
     mean(predict(ot_adapt(kind ~ ., d$source, d$target, method)) == d$target$kind)
   }
   expect_lt(accuracy("none"), 0.8)
-  for (method in setdiff(all_methods, "none")) expect_gt(accuracy(method), 0.93, label = method)
+  for (method in setdiff(all_methods, c("none", "as_given"))) {
+    expect_gt(accuracy(method), 0.93, label = method)
+  }
 })
 
 test_that("the calling forms agree", {
@@ -111,7 +113,8 @@ test_that("constant, collinear and very many columns, and single rows, give fini
   )
   for (method in all_methods) {
     for (pair in pairs) {
-      fit <- ot_adapt(pair[[1]], pair[[2]], labels, method, scale = if (method == "exact") "domain")
+      scale <- if (method == "exact") "domain"
+      fit <- undoubting(ot_adapt(pair[[1]], pair[[2]], labels, method, scale = scale))
       expect_true(all(is.finite(ot_transform(fit, pair[[2]], to = "source"))), label = method)
       expect_false(anyNA(predict(fit, type = "prob")), label = method)
     }

@@ -25,7 +25,7 @@ test_that("a change of class shares alone does no harm, and the shares are repor
     expect_gt(mean(predict(fit) == p$classes), accuracy(p, "none") - 0.015)
     expect_lt(accuracy(p, "exact"), 0.7)
     expect_lt(max(abs(fit$shares - c(proportions(table(p$classes))))), 0.03)
-    expect_output(print(fit), "classify the target as it is")
+    expect_output(print(fit), "Labels are [0-9]+% \"as_given\"")
     expect_lt(rmse(ot_transform(fit, p$y, to = "source"), p$y), 0.25)
   }
 })
@@ -46,31 +46,14 @@ test_that("each kind of batch effect is recognised and undone, with unequal shar
   }
 })
 
-test_that("wide data that have left the source go to the discriminant method, with a reason", {
-  p <- batches(60, function(x) x + 3 * cos(col(x)), c(0.5, 0.35, 0.15))
-  fit <- ot_adapt(p$x, p$y, p$labels)
-  expect_output(print(fit), "Chose \"discriminant\": target rows are")
-  expect_gt(mean(predict(fit) == p$classes), 0.95)
-  expect_identical(predict(fit), predict(ot_adapt(p$x, p$y, p$labels, "discriminant")))
-  expect_identical(predict(fit, p$y[5:1, ], type = "prob"), predict(fit, type = "prob")[5:1, ])
-  expect_equal(dim(fit$plan), c(3, 400))
-  reordered <- ot_adapt(p$x[400:1, ], p$y[400:1, ], rev(p$labels))
-  expect_equal(
-    predict(reordered, p$y, type = "prob"), predict(fit, type = "prob"), tolerance = 1e-4
-  )
-  expect_output(print(ot_adapt(scale(p$x), scale(p$y), p$labels)), "centred separately")
-})
-
 test_that("known or estimated shares free every method from the source's", {
   p <- batches(4, function(x) x + 1, c(0.8, 0.2, 0), n = 150)
   known <- proportions(table(p$classes))
   for (method in setdiff(all_methods, "none")) {
     for (shares in list(known[2:1], "estimate")) {
       fit <- ot_adapt(p$x, p$y, p$labels, method, target_shares = shares)
-      if (method != "discriminant" || is.numeric(shares)) {
-        expect_gt(mean(predict(fit) == p$classes), 0.92, label = method)
-        expect_lt(max(abs(fit$shares - c(known))), 0.06, label = method)
-      }
+      expect_gt(mean(predict(fit) == p$classes), 0.92, label = method)
+      expect_lt(max(abs(fit$shares - c(known))), 0.06, label = method)
       expect_false(fit$targets[[1]]$solution$forces_shares)
     }
   }

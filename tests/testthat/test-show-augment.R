@@ -13,7 +13,9 @@ test_that("augment() adds what predict() gives, row by row", {
   expect_identical(which(is.na(added$.distance)), 2L)
   expect_equal(as.list(augment(fit, rows[7, ])), lapply(added, `[`, 7))
   expect_equal(augment(fit), augment(fit, data$target[1:3]))
-  expect_named(augment(ot_adapt(data$x, data$y), data$y[1, ]), c("u", "v", "w", ".distance"))
+  expect_named(
+    augment(ot_adapt(data$x, data$y), data$y[1, ]), c("u", "v", "w", ".distance", ".novelty")
+  )
 
   numeric <- ot_tune(w ~ u + v, data$source, data$target, "gaussian")
   expect_equal(augment(numeric)$.pred, predict(numeric))

@@ -8,7 +8,10 @@ test_that("print lists the columns, and shows names as typed", {
 
 test_that("the summary measures the distance and the spread", {
   fit <- ot_adapt(d$x, d$x + 2, method = "exact", scale = "none")
-  expect_equal(summary(fit)$distance, c(before = sqrt(12), after = 0))
+  distance <- summary(fit)$distance
+  expect_equal(distance[1:2], c(before = sqrt(12), after = 0))
+  alike <- summary(ot_adapt(d$x, blobs(30, seed = 2)$x, d$source$kind, "none"))$distance
+  expect_equal(alike[["chance"]], alike[["before"]], tolerance = 0.25)
   expect_equal(summary(fit)$spread, 1)
   expect_lt(summary(ot_adapt(d$x, d$y, method = "sinkhorn", entropy = 100))$spread, 0.1)
 })
@@ -16,7 +19,7 @@ test_that("the summary measures the distance and the spread", {
 test_that("fits of any width and outcome are plotted, and the device is left as it was", {
   for (columns in list(1, 1:2, 1:3)) {
     for (labels in list(NULL, d$source$kind, d$x[, 1] + d$x[, 2])) {
-      expect_gt(drawn(plot(ot_adapt(d$x[, columns], d$y[, columns], labels))), 10)
+      expect_gt(drawn(plot(undoubting(ot_adapt(d$x[, columns], d$y[, columns], labels)))), 10)
     }
   }
 })

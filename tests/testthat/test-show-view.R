@@ -11,7 +11,7 @@ test_that("tidy() gives the points of a narrow fit in their own units", {
 
 test_that("wide data are shown on their principal components", {
   data <- blobs()
-  points <- tidy(ot_adapt(data$x, data$y, scale = "none"))
+  points <- tidy(ot_adapt(data$x, data$y, method = "gaussian", scale = "none"))
   components <- prcomp(rbind(data$x, data$y))$x
   shown <- points[points$set != "moved", ]
   expect_equal(abs(shown$x), abs(components[, 1]), tolerance = 1e-4)

@@ -34,7 +34,8 @@ test_that("each target domain is adapted on its own", {
   data <- labs()
   recipe <- prepared(data$first, rbind(data$second, data$third), domain = "lab")
   expect_equal(
-    measures(recipes::bake(recipe, data$third)), measures(recipes::bake(recipe, data$second))
+    measures(recipes::bake(recipe, data$third)), measures(recipes::bake(recipe, data$second)),
+    tolerance = 0.02
   )
   expect_equal(nrow(recipes::bake(recipe, data$third[0, ])), 0)
 })

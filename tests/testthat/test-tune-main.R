@@ -107,17 +107,19 @@ test_that("numeric outcomes are scored by R squared", {
   expect_equal(predict(tuned), outcome, tolerance = 0.01)
 })
 
-test_that("the target's outcome is read only as target_labels, and then only scores", {
+test_that("the target's outcome is read only as target_labels, which score and then train", {
   tune <- function(target, ...) {
     set.seed(3)
     ot_tune(class ~ ., source, target, ...)
   }
   expect_identical(tune(transform(target, class = rev(class)))$results, tune(target[1:2])$results)
   known <- replace(target$class, c(TRUE, FALSE), NA)
-  tuned <- tune(target, target_labels = known)
-  fit <- ot_adapt(class ~ ., source, target, "sinkhorn", entropy = tuned$best$entropy)
-  expect_identical(predict(tuned), predict(fit))
-  expect_equal(max(tuned$results$score), mean(predict(fit) == known, na.rm = TRUE))
+  tuned <- tune(target, method = "sinkhorn", target_labels = known)
+  fit <- function(...) {
+    ot_adapt(class ~ ., source, target, "sinkhorn", entropy = tuned$best$entropy, ...)
+  }
+  expect_identical(predict(tuned), predict(fit(target_labels = known)))
+  expect_equal(max(tuned$results$score), mean(predict(fit()) == known, na.rm = TRUE))
 })
 
 test_that("two workers give the same result, even with a learner that draws random numbers", {
