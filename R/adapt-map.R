@@ -24,7 +24,9 @@
 #' @param lambda_plan A number of at least 0. By default, a unit of squared distance weighs four
 #'   times as much in the transport cost as in the fit.
 #' @param lambda_map A number of at least 0. The default follows the units and falls with the number
-#'   of rows: \eqn{0.1 d_s / n}, times the total variance of `x` for a linear map.
+#'   of rows: \eqn{0.1 d_s / n}, times the total variance of `x` for a linear map. One so small
+#'   that rounding would swamp it is raised for the fit, and the objective and the gap then judge
+#'   that map by the problem as asked.
 #' @param sigma A positive number: the width of the RBF kernel. By default, the median distance
 #'   between source rows.
 #' @param ... Must be empty.

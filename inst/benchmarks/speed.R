@@ -14,10 +14,9 @@ run_contest <- function(task, work) {
   contest <- contest_for(work, task)
   row <- race(contest)
   stopifnot(!is.na(row$ratio))
-  timed_twice <- work %in% c("group_lasso", "lpl1")
   data.frame(
     work, task, row,
-    default_seconds = if (timed_twice) time_ours(contest, NA, row$peer_score)$seconds else NA,
+    default_seconds = if (takes_control(contest)) measure(contest$ours)$seconds else NA,
     megabytes = in_fresh_process("speed.R", "--memory", work, task, row$iterations)
   )
 }

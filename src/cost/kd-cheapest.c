@@ -6,8 +6,6 @@
 
 #include "../core/threads.h"
 
-// A group of queries visits about this many leaves for each dimension, or more.
-enum { FEWEST_LEAVES = 2 };
 // In a clump of equal points, every walk would start at the same few leaves, whose bounds are the
 // loosest. So a search that spreads its choices first tries some arbitrary ones.
 enum { PROBES = 4 };
@@ -105,7 +103,9 @@ void kd_cheapest(host *h, const kd_bounds *bounds, const kd_tree *queries, const
               scratch_filled(h, LEAF, -INFINITY),
               lists,
               NEW(h, double, groups)};
-  parallel_each(h, groups, FEWEST_LEAVES * dim * work_per_leaf, search_group, &s);
-  host_work(h, sum_of(s.leaves, groups) * work_per_leaf);
+  // Polls must come often enough even where no leaf can be skipped.
+  const double leaves = divide_up(bounds->tree->points.count, LEAF);
+  parallel_each(h, groups, leaves * work_per_leaf, search_group, &s);
+  host_work_spared((groups * leaves - sum_of(s.leaves, groups)) * work_per_leaf);
   scratch_release(h, mark);
 }
