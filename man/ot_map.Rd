@@ -38,7 +38,9 @@ must have the same columns.}
 times as much in the transport cost as in the fit.}
 
 \item{lambda_map}{A number of at least 0. The default follows the units and falls with the number
-of rows: \eqn{0.1 d_s / n}, times the total variance of \code{x} for a linear map.}
+of rows: \eqn{0.1 d_s / n}, times the total variance of \code{x} for a linear map. One so small
+that rounding would swamp it is raised for the fit, and the objective and the gap then judge
+that map by the problem as asked.}
 
 \item{sigma}{A positive number: the width of the RBF kernel. By default, the median distance
 between source rows.}

@@ -65,12 +65,14 @@ Beyond the cost, it needs less memory than one more such matrix. Between points 
 columns it skips distant pairs, which hold at most a thousandth of \code{tol_marginal}.
 
 With a \code{penalty}, a conditional gradient method solves a sequence of such problems, each from
-the last, until the gap proves the objective close to the optimum. It needs up to four matrices
-of the size of the cost, lazy or not, and the Laplacian about seven copies of its points.
+the last, until the gap proves the objective close to the optimum. A stiff Laplacian or
+map without entropy takes accelerated projected gradient steps, with the same proof. Either needs
+up to four matrices of the size of the cost, lazy or not, and the Laplacian about seven copies of
+its points.
 
 Under a lazy cost, both solvers need memory in proportion to the number of rows and columns, plus
-at most 270 MB for an entropic plan. A problem may have up to 1e12 pairs; \code{\link[=ot_threads]{ot_threads()}}
-describes the memory budget.
+at most 270 MB for an entropic plan; a larger plan is steered by a sample of its entries.
+A problem may have up to 1e12 pairs; \code{\link[=ot_threads]{ot_threads()}} describes the memory budget.
 }
 \section{Partial transport}{
 
