@@ -16,6 +16,13 @@ reference:
       - glance.ot_adapt
       - plot.ot_adapt
       - tidy.ot_adapt
+  - title: Correct batches
+    contents:
+      - ot_correct
+      - ot_embed
+      - coef.ot_correction
+      - summary.ot_correction
+      - plot.ot_correction
   - title: Solve
     contents: [ot_cost, ot_solve, ot_plan, plot.ot_plan, penalties, ot_map, ot_control]
   - title: Compare and average

@@ -6,9 +6,7 @@ fit_batches <- function(target, find_shares, shared, call) {
     if (is.null(batch$weights)) fail("{.arg target_weights} is zero in batch {some(name)}.", call)
     list(name = name, target = batch, shares = find_shares(batch))
   }, levels(target$batch), batch_positions(target))
-  cli::cli_progress_bar("Adapting batches", total = length(jobs))
-  bar <- environment()
-  run_jobs(jobs, fit_batch, shared, done = function(job) cli::cli_progress_update(.envir = bar))
+  run_shown_jobs(jobs, fit_batch, shared, "Adapting batches")
 }
 
 # A plan has an entry for each source row, so the plans of many small batches would far outgrow the

@@ -75,6 +75,10 @@
 #'     is set. `$batches` gives their fits and `$plan` their plans.}
 #'   \item{`source_batch`}{The name of a column of `source`, or a vector, that splits it into
 #'     labelled sites, for `"auto"` and the methods that it weighs. See [ot_auto].}
+#'   \item{`keep`}{For `"auto"`, covariates whose effect is not corrected away, as in
+#'     [ot_correct()]: a one-sided formula, or a list of the source's and the target's data frames.}
+#'   \item{`pairs`}{For `"auto"`, specimens or standards that were measured in both domains: a
+#'     two-column matrix of their source and target row numbers. They alone set the correction.}
 #'   \item{`outcome`}{`"class"` or `"numeric"`, to overrule the reading of `labels` below.}
 #'   \item{`columns`}{`"all"` (the default) needs every predictor in the target. `"shared"` uses
 #'     those that both domains have.}

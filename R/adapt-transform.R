@@ -4,10 +4,11 @@
 #' Methods section of [ot_adapt()] says how each method moves a row. A row's result does not depend
 #' on the other rows in `newdata`.
 #'
-#' @param fit An `ot_adapt`, or an `ot_tune`.
+#' @param fit An `ot_adapt`, an `ot_tune` or an [ot_correction].
 #' @param newdata Rows of the domain that `to` does not name, as a matrix, a data frame, or a vector
 #'   for one row. By default, the numeric predictors of that domain's rows in the fit.
-#' @param to `"source"` to move target rows into the source, or `"target"` for the reverse.
+#' @param to `"source"` to move target rows into the source, or `"target"` for the reverse. Left
+#'   out for an `ot_correction`, whose rows go to where its batches meet.
 #' @param fraction A number from 0 to 1: how far along the straight line each row goes.
 #' @param ... Must be empty.
 #' @inheritParams predict.ot_adapt
@@ -23,6 +24,11 @@
 ot_transform <- function(fit, newdata, to, fraction = 1, ..., batch = NULL, assay = NULL) {
   call <- environment()
   check_dots_empty(..., call = call)
+  if (inherits(fit, "ot_correction")) {
+    if (!missing(to)) fail("{.arg to} has no effect on an {.cls ot_correction}.", call)
+    rows <- if (!missing(newdata)) newdata
+    return(apply_correction(upgrade(fit, call), rows, fraction, batch, assay, call))
+  }
   fit <- check_fit(fit, "fit", call)
   if (missing(to)) {
     fail("{.arg to} must say where the rows go: {.val source} or {.val target}.", call)
@@ -45,7 +51,11 @@ move_rows <- function(fit, rows, to, fraction = 1) {
     scaling <- target_scaling(fit, number)
     function(x) {
       moved <- undo_scaling(move(mover, apply_scaling(x, scaling[[other_side(to)]])), scaling[[to]])
-      if (fraction == 1) moved else fraction * moved + (1 - fraction) * x
+      part_way(x, moved, fraction)
     }
   })
+}
+
+part_way <- function(from, to, fraction) {
+  if (fraction == 1) to else fraction * to + (1 - fraction) * from
 }

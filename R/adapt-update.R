@@ -6,7 +6,8 @@
 #' @param object An `ot_adapt`, or an `ot_tune`.
 #' @param target Rows of the new target, in any form that [ot_adapt()] takes.
 #' @param ... The options of [ot_adapt()] that describe the target: `assay`, `batch`,
-#'   `target_labels`, `target_weights` and `target_shares`. The fit's assay, its `batch` column if
+#'   `pairs`, `target_labels`, `target_weights` and `target_shares`, and as `keep` a data frame of
+#'   its covariates if it does not hold them. The fit's assay, its `batch` column if
 #'   `target` has it, and `target_shares = "estimate"` carry over; the others do not.
 #' @return An `ot_adapt`.
 #' @examples

@@ -6,17 +6,20 @@
 #   labels      a factor or a double vector; NA where unknown
 #   batch       a factor: the batches of a target, or the sites of a source
 #   covariates  a double matrix
+#   partners    in a target, the number of the source row of the same specimen, or NA
 #   missing     a logical matrix: the cells of `x` that were filled in
 #   rows        the row numbers in the user's table
 # For the whole:
 #   size        the number of rows in the user's table
 #   schema      how that table's columns became those of `x`
 new_domain <- function(x, weights = rep(1, nrow(x)), labels = NULL, batch = NULL, covariates = NULL,
-                       missing = NULL, rows = seq_len(nrow(x)), size = nrow(x), schema = NULL) {
+                       missing = NULL, rows = seq_len(nrow(x)), size = nrow(x), schema = NULL,
+                       partners = NULL) {
   list(
     x = take_rows(x, seq_len(nrow(x))), weights = if (any(weights > 0)) normalise(weights),
     labels = if (!all(is.na(labels))) labels, batch = batch, covariates = covariates,
-    missing = if (any(missing)) missing, rows = rows, size = size, schema = schema
+    missing = if (any(missing)) missing, rows = rows, size = size, schema = schema,
+    partners = partners
   )
 }
 
@@ -26,7 +29,7 @@ slice_domain <- function(domain, positions, weights = domain$weights[positions])
   new_domain(
     part(domain$x), weights, domain$labels[positions], domain$batch[positions],
     part(domain$covariates), part(domain$missing), domain$rows[positions], domain$size,
-    domain$schema
+    domain$schema, domain$partners[positions]
   )
 }
 

@@ -13,7 +13,10 @@ data_options <- function() {
 }
 
 target_options <- function() {
-  list(target_weights = setting(NULL), target_labels = setting(NULL), target_shares = setting(NULL))
+  list(
+    target_weights = setting(NULL), target_labels = setting(NULL), target_shares = setting(NULL),
+    keep = setting(NULL), pairs = setting(NULL)
+  )
 }
 
 # `$source`, `$target`, and the target's class `$shares` as far as they are given.
@@ -31,6 +34,7 @@ read_domains <- function(inputs, options, call) {
   schema <- new_schema(source$values, terms, environment(inputs$formula), call)
   schema[c("fills", "assay")] <- list(options$na.action == "fill", source$assay)
   schema$reduction <- fit_reduction(list(source, target), schema, call)
+  frames <- if (!is.null(options$keep)) paired_frames(options$keep, list(source, target), call)
   x <- encode(schema, source$values, "source", call)
   labels <- read_labels(inputs, terms$response, source, options$outcome, call)
   if (!is.null(labels)) check_labels_apart(labels, x, schema, call)
@@ -41,6 +45,10 @@ read_domains <- function(inputs, options, call) {
   )
   if (!is.null(labels) && length(labelled_positions(source)) == 0L) {
     fail("No usable row of {.arg source} has a label.", call)
+  }
+  if (!is.null(frames)) {
+    source <- with_covariates(source, keep_design(options$keep, frames, call), frames[[1L]], call)
+    options$keep <- frames[[2L]]
   }
   read_target(fill_domain(source, NULL), target, options, call)
 }
@@ -57,6 +65,8 @@ read_target <- function(source, table, options, call) {
     y, schema, options$target_weights, known, read_batch(options$batch, table, call),
     options$na.action, c(x = "target", weights = "target_weights", batch = "batch"), call
   )
+  target <- with_target_covariates(target, source, options$keep, table, call)
+  if (!is.null(options$pairs)) target <- with_partners(target, source, options$pairs, call)
   if (is.factor(known)) levels(source$labels) <- levels(known)
   list(
     source = source, target = fill_domain(target, other = source),

@@ -73,9 +73,21 @@
 #'
 #' @section Corrected values:
 #' A fit has one correction. It is estimated under the probabilities that
-#' [predict()][predict.ot_adapt] gives, so a change in shares is not mistaken for a shift. For a
-#' numeric outcome, or without labels, only the correction is made, and ridge regression is trained
-#' on the corrected source.
+#' [predict()][predict.ot_adapt] gives, so a change in shares is not mistaken for a shift. It is
+#' steps 1 and 3 of [ot_correct()], whose page also says how counts and zeros are kept. Without
+#' classes, or with `keep`, it is all four steps, with the source as the reference.
+#'
+#' For a numeric outcome, ridge regression is trained on the corrected source. A target whose mean
+#' has moved only along the direction in which the outcome moves the source's rows is left as it
+#' is. If it has also moved otherwise, a shift can't be told from a change in the outcome: the
+#' shift is assumed, and a warning gives both readings when they differ by over half the outcome's
+#' standard deviation. `target_labels` settle this. They choose between the two, and the rows are
+#' then moved along that direction until a line through the labels has no evident error.
+#'
+#' With `pairs`, the differences between paired rows are regressed on the rows by kernel ridge
+#' regression, with the penalty averaged over its posterior. If five-fold cross-validation favours
+#' it, a first stage fits each column's gain or, for spectra, a smooth gain, wavelength shift and
+#' change of resolution. The corrected target is then classified as given.
 #'
 #' @section Limits:
 #' The fit uses at most about 4000 rows of each domain, a sample that keeps the source's rare
@@ -96,14 +108,22 @@ NULL
 method_auto <- function() {
   method <- class_method("explanations weighed by the evidence", names(explainers()))
   by_classes <- method$solve
-  method$solve <- function(pair, settings, start, call) {
-    if (is.factor(pair$source$labels)) {
-      return(by_classes(pair, settings, start, call))
+  method$options <- c(method$options, "keep", "pairs")
+  method$train <- function(source, call) {
+    if (is.factor(source$labels)) {
+      train_on_classes(source)
+    } else if (!is.null(source$labels)) {
+      list(outcome = train_outcome(source))
     }
-    samples <- lapply(pair[c("source", "target")], function(domain) {
-      sample_rows(domain[c("x", "weights")], which(domain$weights > 0))
-    })
-    correction_solution(samples$source, samples$target)
+  }
+  method$solve <- function(pair, settings, start, call) {
+    if (!is.factor(pair$source$labels)) {
+      solve_values(pair, call)
+    } else if (any(pair$target$partners %in% pair$source$rows)) {
+      solve_by_pairs(pair, settings, call)
+    } else {
+      by_classes(pair, settings, start, call)
+    }
   }
   method
 }

@@ -26,30 +26,6 @@ solve_by_classes <- function(pair, names, settings, call) {
   `class<-`(solution, c("ot_class_solution", class(solution)))
 }
 
-# The fit's one correction, estimated under the labels that the fit predicts.
-class_correction <- function(pair, task, prob, names) {
-  if (identical(names, "as_given")) {
-    return(mover_solution(identity_mover(), identity_mover()))
-  }
-  source <- labelled_part(pair$source)
-  source <- sample_domain(source, tuned$source_rows)
-  source$labels <- droplevels(source$labels)
-  target <- slice_domain(pair$target, task$target$rows, task$target$weights)
-  weights <- share_weights(source$labels, source$weights, mean_row(prob, target$weights) + 1e-12)
-  correction_solution(
-    list(x = source$x, weights = weights, classes = source$labels),
-    list(x = target$x, weights = target$weights, classes = likeliest(prob))
-  )
-}
-
-correction_solution <- function(source, target, notes = NULL, ...) {
-  kind <- choose_correction(target, source)
-  mover_solution(
-    fit_correction(kind, source, target), fit_correction(kind, target, source),
-    notes = c(notes, paste0("Values are corrected by ", correction_names[[kind]], ".")), ...
-  )
-}
-
 stored_model <- function(used, task) {
   model <- list()
   for (one in used) {

@@ -35,7 +35,8 @@ train_on_classes <- function(source) {
   trained <- embedded_source(source)
   c(trained, list(
     classifier = train_classifier(trained$source), geometry = class_geometry(trained$source),
-    site_effects = site_effects(trained$source)
+    site_effects = site_effects(trained$source),
+    reference = correction_reference(class_sample(source))
   ))
 }
 

@@ -21,7 +21,7 @@ data_defaults <- function(method, pair, settings, call) {
 
 cost_options <- c("metric", "cost_scale", "control")
 
-optional_options <- c(cost_options, "source_batch")
+optional_options <- c(cost_options, "source_batch", "keep", "pairs")
 
 uses_cost <- function(method) "cost_scale" %in% method$options
 

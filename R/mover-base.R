@@ -7,3 +7,6 @@ identity_mover <- function() structure(list(), class = "ot_identity_mover")
 
 #' @export
 move.ot_identity_mover <- function(mover, rows) rows
+
+# The mover that undoes this one.
+reverse <- function(mover) UseMethod("reverse")

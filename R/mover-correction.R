@@ -1,133 +1,77 @@
-# Smooth corrections of one domain's values toward another's, in the original columns. A `sample`
-# is a list of `x`, `weights` and `classes` (a factor, or NULL).
+# A correction takes a batch's rows to where they would lie without its batch effect, in their own
+# columns and units. Its parts, all but the first and last optional:
 #
-# The plain correction shifts and scales each column. An affine map or a monotone curve for each
-# column replaces it only where two halves of the data agree on what that adds.
+#   scaling  a shift and a scale for each column (mover-scale.R)
+#   shape    an affine map or curves, in place of that for some columns (mover-shape.R)
+#   local    a displacement that changes smoothly between populations (mover-local.R)
+#   kept     the effects of covariates, which pass through (mover-keep.R)
+#   outcome  a last step along a numeric outcome, from the target's labels (method-values.R)
+#   support  the values that each column can take (mover-support.R)
+correction_mover <- function(parts, support, kept = NULL) {
+  structure(c(parts, list(kept = kept, support = support)), class = "ot_correction_mover")
+}
 
-fit_correction <- function(kind, from, to) {
-  switch(kind,
-    scale = scale_correction(from, to),
-    affine = affine_correction(from, to),
-    curve = curve_correction(from, to)
-  )
+#' @export
+move.ot_correction_mover <- function(mover, rows) {
+  effect <- if (!is.null(mover$kept)) kept_effect(mover$kept, rows)
+  given <- without_kept(mover$kept, rows, effect)
+  moved <- move_globally(mover, given)
+  if (!is.null(mover$local)) {
+    moved <- take_steps(moved, local_steps(mover$local, given), has_flag(mover$support, "sparse"))
+  }
+  moved <- move(mover$outcome %||% identity_mover(), with_kept(mover$kept, moved, effect))
+  restore_support(mover$support, rows, moved)
+}
+
+move_globally <- function(mover, rows) {
+  scaled <- move(mover$scaling, rows)
+  if (is.null(mover$shape)) scaled else reshape_columns(mover$shape, rows, scaled)
+}
+
+#' @export
+reverse.ot_correction_mover <- function(mover) {
+  back <- list(scaling = reverse(mover$scaling), shape = mover$shape)
+  if (!is.null(back$shape)) back$shape$mover <- reverse(back$shape$mover)
+  structure(list(forward = mover, back = back), class = "ot_reversed_correction")
+}
+
+# The local map and the kept effects depend on the row that is sought, so it is found by iteration.
+reversal_steps <- 12L
+
+#' @export
+move.ot_reversed_correction <- function(mover, rows) {
+  forward <- mover$forward
+  sparse <- has_flag(forward$support, "sparse")
+  direct <- is.null(forward$local) && is.null(forward$kept)
+  images <- if (is.null(forward$outcome)) rows else move(reverse(forward$outcome), rows)
+  effect <- 0
+  steps <- NULL
+  for (step in seq_len(if (direct) 1L else reversal_steps)) {
+    moved <- without_kept(forward$kept, images, effect)
+    if (!is.null(steps)) moved <- undo_steps(moved, steps, sparse)
+    given <- move_globally(mover$back, moved)
+    found <- with_kept(forward$kept, given, effect)
+    if (!is.null(forward$kept)) {
+      found[, forward$kept$exact] <- rows[, forward$kept$exact]
+      effect <- (effect + kept_effect(forward$kept, found)) / 2
+    }
+    if (!is.null(forward$local)) {
+      latest <- local_steps(forward$local, given)
+      steps <- ((steps %||% latest) + latest) / 2
+    }
+  }
+  restore_support(forward$support, rows, found)
 }
 
 correction_names <- c(
   scale = "a shift and a scale for each column", affine = "an affine map that mixes the columns",
-  curve = "a monotone curve for each column"
+  curve = "a monotone curve for each column", pairs = "a regression on the paired rows"
 )
 
-column_shape <- function(sample) {
-  moments <- column_moments(sample$x, sample$weights)
-  varying <- sqrt(moments$variance) > 1e-14 * abs(moments$mean)
-  spread <- ifelse(varying, sqrt(moments$variance), 1)
-  noise <- (pmax(moments$kurtosis, 1.01, na.rm = TRUE) - 1) * sum(sample$weights^2) / 4
-  list(mean = moments$mean, spread = spread, varying = varying, log_noise = noise)
-}
-
-# The columns' log scales are drawn toward their common value, as far as their noise warrants.
-scale_correction <- function(from, to) {
-  from <- column_shape(from)
-  to <- column_shape(to)
-  both <- from$varying & to$varying
-  log_scale <- ifelse(both, log(to$spread / from$spread), 0)
-  if (sum(both) >= 4L) {
-    noise <- (from$log_noise + to$log_noise)[both]
-    common <- stats::weighted.mean(log_scale[both], 1 / noise)
-    real <- max(0, mean((log_scale[both] - common)^2) - stats::median(noise))
-    log_scale[both] <- common + (log_scale[both] - common) * real / (real + noise)
-  }
-  structure(list(from = from$mean, to = to$mean, scale = exp(log_scale)), class = "ot_scale_mover")
-}
-
-#' @export
-move.ot_scale_mover <- function(mover, rows) map_columns(rows, mover$from, mover$scale, mover$to)
-
-# The Gaussian map, with a ridge that is small next to each column's own variance.
-affine_correction <- function(from, to) {
-  shapes <- lapply(list(from, to), function(sample) {
-    mean <- column_moments(sample$x, sample$weights)$mean
-    rows <- shift_columns(sample$x, -mean)
-    list(mean = mean, covariance = multiply(rows * sample$weights, rows, cross = TRUE))
-  })
-  variances <- diag(shapes[[1L]]$covariance) + diag(shapes[[2L]]$covariance)
-  ridge <- diag(1e-6 * variances + 1e-20 * or_one(max(variances)), length(variances))
-  roots <- lapply(shapes, function(shape) list(root = chol(shape$covariance + ridge)))
-  affine_mover(
-    shapes[[1L]]$mean, shapes[[2L]]$mean, 0, list(gaussian_matrix(roots[[1L]], roots[[2L]]))
+describe_correction <- function(mover) {
+  paste0(
+    correction_names[[mover$shape$kind %||% "scale"]],
+    if (!is.null(mover$local)) ", and a local map",
+    if (!is.null(mover$kept)) ", which keeps the covariates' effects"
   )
-}
-
-weighted_quantiles <- function(values, weights, levels) {
-  order <- order(values)
-  values[order][pmin(findInterval(levels, cumsum(weights[order])) + 1L, length(values))]
-}
-
-# A natural spline through the two columns' quantiles, stored as a table and made to rise.
-curve_correction <- function(from, to) {
-  levels <- (seq_len(200L) - 0.4142) / 200
-  curves <- lapply(seq_len(ncol(from$x)), function(k) {
-    given <- weighted_quantiles(from$x[, k], from$weights, levels)
-    wanted <- weighted_quantiles(to$x[, k], to$weights, levels)
-    knots <- unique(given[c(1L, 25L, 70L, 130L, 175L, 200L)])
-    if (length(knots) < 4L) {
-      slope <- or_one(stats::sd(wanted)) / or_one(stats::sd(given))
-      return(list(at = mean(given) + 0:1, value = mean(wanted) + slope * 0:1))
-    }
-    at <- unique(stats::approx(knots, n = 41L, ties = "ordered")$y)
-    ends <- c(1L, length(knots))
-    basis <- cbind(1, splines::ns(c(given, at), knots = knots[-ends], Boundary.knots = knots[ends]))
-    fitted <- seq_along(given)
-    line <- stats::.lm.fit(basis[fitted, ], wanted)
-    usable <- seq_len(line$rank)
-    values <- basis[-fitted, line$pivot[usable], drop = FALSE] %*% line$coefficients[usable]
-    list(at = at, value = cummax(values))
-  })
-  structure(list(curves = curves), class = "ot_curve_mover")
-}
-
-#' @export
-move.ot_curve_mover <- function(mover, rows) {
-  for (k in seq_along(mover$curves)) {
-    at <- mover$curves[[k]]$at
-    value <- mover$curves[[k]]$value
-    piece <- findInterval(rows[, k], at, all.inside = TRUE)
-    rows[, k] <- value[piece] + (rows[, k] - at[piece]) * (diff(value) / diff(at))[piece]
-  }
-  rows
-}
-
-sample_rows <- function(sample, rows) {
-  list(
-    x = sample$x[rows, , drop = FALSE], weights = normalise(sample$weights[rows]),
-    classes = sample$classes[rows]
-  )
-}
-
-# What a richer correction adds to the plain one is fitted on each of two halves. The product of the
-# two estimates its true size, and their difference its noise.
-choose_correction <- function(from, to) {
-  rows <- 1 / max(sum(from$weights^2), sum(to$weights^2))
-  if (ncol(from$x) > 100L || rows < max(40, 4 * ncol(from$x))) {
-    return("scale")
-  }
-  probe <- from$x[thin(from$x, from$weights, 500L)$rows, , drop = FALSE]
-  unit <- 1 / column_shape(to)$spread
-  kinds <- c("affine", "curve")
-  signal <- noise <- c(0, 0)
-  for (draw in 1:3) {
-    folds <- lapply(
-      list(from, to), function(sample) dealt_folds(sample$x, sample$classes, 2L, draw)
-    )
-    extras <- lapply(1:2, function(half) {
-      halves <- Map(sample_rows, list(from, to), lapply(folds, `==`, half))
-      moved <- function(kind) move(fit_correction(kind, halves[[1L]], halves[[2L]]), probe)
-      plain <- moved("scale")
-      vapply(kinds, function(kind) c(map_columns(moved(kind) - plain, NULL, unit, NULL)), c(plain))
-    })
-    signal <- signal + colMeans(extras[[1L]] * extras[[2L]])
-    noise <- noise + colMeans((extras[[1L]] - extras[[2L]])^2) / 4
-  }
-  gain <- signal - 2 * noise
-  if (max(gain) > 1e-10) kinds[which.max(gain)] else "scale"
 }

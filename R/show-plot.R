@@ -8,26 +8,39 @@
 #' @param x An `ot_adapt`.
 #' @param ... Graphical parameters for [plot.default()], such as `xlim` or `asp`.
 #' @param batch For a fit with batches, the one to draw; by default the first.
+#' @param type,column `"column"` and `"spectra"` show the values of the source and of every batch,
+#'   before and after those are moved to the source, as in [plot.ot_correction()].
 #' @return `x`, invisibly.
 #' @examples
 #' set.seed(1)
 #' plot(ot_adapt(class ~ ., ot_moons(200), ot_moons(200, angle = 30)), asp = 1)
 #' @export
-plot.ot_adapt <- function(x, ..., batch = NULL) {
+plot.ot_adapt <- function(x, ..., batch = NULL, type = NULL, column = NULL) {
   call <- environment()
   fit <- check_fit(x, "x", call)
+  type <- plot_type(type, column, call)
+  number <- batch_number(batch, fit$target, call)
+  if (type != "rows") {
+    if (!is.null(batch)) fit <- batch_fit(fit, number, target_domain(fit, number))
+    plot_comparison(adaptation_comparison(fit, most_plotted), type, column, call, ...)
+    return(invisible(x))
+  }
   labels <- fit$source$labels
-  view <- fit_view(fit, batch_number(batch, fit$target, call), most_plotted, call)
+  view <- fit_view(fit, number, most_plotted, call)
   sets <- split(view, view$set)
   colour <- label_colours(labels)
-  old <- graphics::par(mfrow = c(1L, 2L), mar = c(4, 4, 2.5, 1), oma = c(2, 0, 0, 0))
-  on.exit(graphics::par(old))
-  empty_panel(view[c("x", "y")], attr(view, "axes"), "Before adaptation", ...)
-  draw_domains(sets$source, colour(sets$source$label), sets$target)
-  empty_panel(view[c("x", "y")], attr(view, "axes"), "After adaptation", ...)
-  predicted <- if (!is.null(labels)) colour(sets$target$label)
-  draw_domains(sets$moved, colour(sets$moved$label), sets$target, predicted)
-  draw_legend(labels, colour)
+  draw <- function() {
+    empty_panel(view[c("x", "y")], attr(view, "axes"), "Before adaptation", ...)
+    draw_domains(sets$source, colour(sets$source$label), sets$target)
+    empty_panel(view[c("x", "y")], attr(view, "axes"), "After adaptation", ...)
+    predicted <- if (!is.null(labels)) colour(sets$target$label)
+    draw_domains(sets$moved, colour(sets$moved$label), sets$target, predicted)
+  }
+  keys <- label_keys(labels)
+  with_two_panels(
+    draw, c("source", "target", as.character(keys)),
+    c("grey30", "grey30", if (length(keys) > 0L) colour(keys)), c(16L, 2L, rep(15L, length(keys)))
+  )
   invisible(x)
 }
 
@@ -44,20 +57,12 @@ empty_panel <- function(points, axes, title, ...) {
   do.call(graphics::plot, c(ranges, type = "n", utils::modifyList(defaults, list(...))))
 }
 
-draw_legend <- function(labels, colour) {
-  keys <- if (is.factor(labels)) {
-    if (nlevels(labels) <= 10L) factor(levels(labels), levels(labels))
+label_keys <- function(labels) {
+  if (is.factor(labels)) {
+    if (nlevels(labels) <= most_keys - 2L) factor(levels(labels), levels(labels))
   } else if (!is.null(labels)) {
     signif(stats::quantile(labels, c(0, 0.5, 1), na.rm = TRUE, names = FALSE), 3L)
   }
-  graphics::par(fig = c(0, 1, 0, 1), oma = rep(0, 4L), mar = rep(0, 4L), new = TRUE)
-  graphics::plot.new()
-  graphics::legend(
-    "bottom",
-    legend = c("source", "target", as.character(keys)), pch = c(16L, 2L, rep(15L, length(keys))),
-    col = c("grey30", "grey30", if (length(keys) > 0L) colour(keys)),
-    horiz = TRUE, bty = "n", text.width = NA, cex = 0.9
-  )
 }
 
 #' @export

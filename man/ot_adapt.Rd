@@ -105,6 +105,10 @@ is adapted on its own, with its own class shares, on the workers of a \code{futu
 is set. \verb{$batches} gives their fits and \verb{$plan} their plans.}
 \item{\code{source_batch}}{The name of a column of \code{source}, or a vector, that splits it into
 labelled sites, for \code{"auto"} and the methods that it weighs. See \link{ot_auto}.}
+\item{\code{keep}}{For \code{"auto"}, covariates whose effect is not corrected away, as in
+\code{\link[=ot_correct]{ot_correct()}}: a one-sided formula, or a list of the source's and the target's data frames.}
+\item{\code{pairs}}{For \code{"auto"}, specimens or standards that were measured in both domains: a
+two-column matrix of their source and target row numbers. They alone set the correction.}
 \item{\code{outcome}}{\code{"class"} or \code{"numeric"}, to overrule the reading of \code{labels} below.}
 \item{\code{columns}}{\code{"all"} (the default) needs every predictor in the target. \code{"shared"} uses
 those that both domains have.}

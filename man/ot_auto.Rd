@@ -88,9 +88,21 @@ the shift, the weights or the correction. \verb{$shares} are those among the oth
 \section{Corrected values}{
 
 A fit has one correction. It is estimated under the probabilities that
-\link[=predict.ot_adapt]{predict()} gives, so a change in shares is not mistaken for a shift. For a
-numeric outcome, or without labels, only the correction is made, and ridge regression is trained
-on the corrected source.
+\link[=predict.ot_adapt]{predict()} gives, so a change in shares is not mistaken for a shift. It is
+steps 1 and 3 of \code{\link[=ot_correct]{ot_correct()}}, whose page also says how counts and zeros are kept. Without
+classes, or with \code{keep}, it is all four steps, with the source as the reference.
+
+For a numeric outcome, ridge regression is trained on the corrected source. A target whose mean
+has moved only along the direction in which the outcome moves the source's rows is left as it
+is. If it has also moved otherwise, a shift can't be told from a change in the outcome: the
+shift is assumed, and a warning gives both readings when they differ by over half the outcome's
+standard deviation. \code{target_labels} settle this. They choose between the two, and the rows are
+then moved along that direction until a line through the labels has no evident error.
+
+With \code{pairs}, the differences between paired rows are regressed on the rows by kernel ridge
+regression, with the penalty averaged over its posterior. If five-fold cross-validation favours
+it, a first stage fits each column's gain or, for spectra, a smooth gain, wavelength shift and
+change of resolution. The corrected target is then classified as given.
 }
 
 \section{Limits}{

@@ -7,12 +7,13 @@
 ot_transform(fit, newdata, to, fraction = 1, ..., batch = NULL, assay = NULL)
 }
 \arguments{
-\item{fit}{An \code{ot_adapt}, or an \code{ot_tune}.}
+\item{fit}{An \code{ot_adapt}, an \code{ot_tune} or an \link{ot_correction}.}
 
 \item{newdata}{Rows of the domain that \code{to} does not name, as a matrix, a data frame, or a vector
 for one row. By default, the numeric predictors of that domain's rows in the fit.}
 
-\item{to}{\code{"source"} to move target rows into the source, or \code{"target"} for the reverse.}
+\item{to}{\code{"source"} to move target rows into the source, or \code{"target"} for the reverse. Left
+out for an \code{ot_correction}, whose rows go to where its batches meet.}
 
 \item{fraction}{A number from 0 to 1: how far along the straight line each row goes.}
 

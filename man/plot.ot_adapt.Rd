@@ -4,7 +4,7 @@
 \alias{plot.ot_adapt}
 \title{Plot a fit}
 \usage{
-\method{plot}{ot_adapt}(x, ..., batch = NULL)
+\method{plot}{ot_adapt}(x, ..., batch = NULL, type = NULL, column = NULL)
 }
 \arguments{
 \item{x}{An \code{ot_adapt}.}
@@ -12,6 +12,9 @@
 \item{...}{Graphical parameters for \code{\link[=plot.default]{plot.default()}}, such as \code{xlim} or \code{asp}.}
 
 \item{batch}{For a fit with batches, the one to draw; by default the first.}
+
+\item{type, column}{\code{"column"} and \code{"spectra"} show the values of the source and of every batch,
+before and after those are moved to the source, as in \code{\link[=plot.ot_correction]{plot.ot_correction()}}.}
 }
 \value{
 \code{x}, invisibly.

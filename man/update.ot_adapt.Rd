@@ -15,7 +15,8 @@
 \item{target}{Rows of the new target, in any form that \code{\link[=ot_adapt]{ot_adapt()}} takes.}
 
 \item{...}{The options of \code{\link[=ot_adapt]{ot_adapt()}} that describe the target: \code{assay}, \code{batch},
-\code{target_labels}, \code{target_weights} and \code{target_shares}. The fit's assay, its \code{batch} column if
+\code{pairs}, \code{target_labels}, \code{target_weights} and \code{target_shares}, and as \code{keep} a data frame of
+its covariates if it does not hold them. The fit's assay, its \code{batch} column if
 \code{target} has it, and \code{target_shares = "estimate"} carry over; the others do not.}
 }
 \value{

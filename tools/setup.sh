@@ -8,7 +8,7 @@ export R_LIBS="$PWD/out/library${R_LIBS:+:$R_LIBS}"
 
 system=(r-base-core r-base-dev libopenblas0)
 packages=(cli generics rlang palmerpenguins)
-testing=(testthat withr jsonlite tibble data.table Matrix jpeg future future.apply hdf5r R.matlab
+testing=(testthat withr jsonlite tibble data.table Matrix jpeg future hdf5r R.matlab
   recipes hardhat bit64 haven Biobase SummarizedExperiment SingleCellExperiment SeuratObject)
 tidymodels=(tune workflows parsnip rsample dials yardstick)
 current=()

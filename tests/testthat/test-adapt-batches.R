@@ -49,7 +49,7 @@ test_that("batches print, summarise and plot", {
 
 test_that("20 batches give the same result on two workers", {
   skip_on_cran()
-  skip_if_not_installed("future.apply")
+  skip_if_not_installed("future")
   old <- future::plan("multisession", workers = 2)
   on.exit(future::plan(old))
   parallel <- ot_adapt(kind ~ ., d$source, study, batch = "run")

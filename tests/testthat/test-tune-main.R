@@ -124,7 +124,7 @@ test_that("the target's outcome is read only as target_labels, which score and t
 
 test_that("two workers give the same result, even with a learner that draws random numbers", {
   skip_on_cran()
-  skip_if_not_installed("future.apply")
+  skip_if_not_installed("future")
   random <- list(
     fit = function(x, y) y, predict = function(model, x, type) sample(model, nrow(x), TRUE)
   )

@@ -1,0 +1,102 @@
+# The corrections of several batches, from their rows alone. They grow with the evidence:
+#
+# 1. Each column is shifted and scaled, as if all batches held the same populations.
+# 2. If the batches then still differ, transport finds the populations that they share, and the
+#    shifts and scales are estimated again under equal shares of those.
+# 3. An affine map, or a curve for each column, may replace a batch's shift and scale.
+# 4. What differences remain within populations are removed by a local map.
+
+# Populations are found on about this many rows in all, and on at least so many of each batch.
+mixture_rows <- c(all = 6000L, each = 200L)
+# The rounds of the mixture's first fit, which only mends the scales, and of its second.
+mixture_rounds <- c(4L, 8L)
+# Local effects whose variance is this share of that within populations.
+poor_amplitude <- 0.5
+
+# Gives for each of the `samples` the parts of a correction mover. `reference` is the number of the
+# batch that stays, if any. `each(jobs, work, shared)` runs the work on single batches.
+fit_batch_corrections <- function(samples, support, reference = NULL, each = lapply) {
+  meeting <- meet_batches(samples, support, reference)
+  populations <- find_populations(samples, support, meeting$scalings)
+  if (!is.null(populations)) {
+    samples <- with_gates(samples, populations)
+    meeting <- meet_batches(samples, support, reference, each)
+  }
+  parts <- lapply(meeting$scalings, function(scaling) list(scaling = scaling_mover(scaling)))
+  moments <- Map(rescale_moments, meeting$moments, meeting$scalings)
+  shapes <- batch_shapes(samples, parts, meeting, reference, each)
+  for (b in which(lengths(shapes) > 0L)) {
+    parts[[b]]$shape <- shapes[[b]]$shape
+    moments[[b]]$mean <- moments[[b]]$mean + shapes[[b]]$changes
+  }
+  displacements <- if (!is.null(populations)) {
+    local_displacements(moments, meeting$silent, populations, support, reference)
+  }
+  for (b in setdiff(seq_along(displacements), reference)) {
+    parts[[b]]$local <- list(gate = samples[[b]]$gate, displacements = displacements[[b]])
+  }
+  parts
+}
+
+meet_batches <- function(samples, support, reference, each = lapply) {
+  moments <- each(samples, batch_moments, NULL)
+  largest <- which.max(vapply(samples, function(sample) sum(sample$weights), numeric(1L)))
+  dependence <- sample_dependence(samples[[largest]], moments[[largest]])
+  columns <- column_traits(samples, support, dependence)
+  silent <- lapply(samples, function(sample) sample$survey$silent)
+  scalings <- meeting_scalings(moments, silent, columns, reference)
+  list(moments = moments, silent = silent, columns = columns, scalings = scalings)
+}
+
+batch_moments <- function(sample, shared) population_moments(sample)
+
+with_gates <- function(samples, populations) {
+  Map(function(sample, gate) {
+    sample[c("gate", "class_shares")] <- list(gate, populations$class_shares)
+    sample
+  }, samples, populations$gates)
+}
+
+# What fit_populations() gives, with its `space`; NULL if one population explains the batches.
+find_populations <- function(samples, support, scalings) {
+  sizes <- vapply(samples, function(sample) nrow(sample$x), integer(1L))
+  # A batch far larger than all the others adds little to a comparison with them.
+  most <- min(mixture_rows[["all"]] %/% length(sizes), 5 * sort(sizes, decreasing = TRUE)[2L])
+  most <- max(mixture_rows[["each"]], most)
+  anchors <- anchor_counts(pmin(sizes, most), min(embedding_axes, ncol(samples[[1L]]$x)))
+  if (anchors[1L] < mixture$least_useful) {
+    return(NULL)
+  }
+  samples <- lapply(samples, thinned_sample, most)
+  space <- embedding_space(samples, scalings, support)
+  matched <- lapply(scalings, embedding_under, space)
+  zs <- embedded_rows(matched, samples)
+  classes <- lapply(samples, sample_codes)
+  alike <- all(unlist(classes) == 0L) &&
+    (!batches_differ(zs, anchors[2L]) || alike_but_for_shape(samples, support, scalings, space))
+  if (alike) {
+    return(NULL)
+  }
+  # Gaps between populations would make the columns that part them look noisy.
+  samples <- Map(function(sample, z) {
+    sample$gaps <- log_gaps(sample$x, sample$order, few_clusters(z)$cluster)
+    sample
+  }, samples, zs)
+  fit <- function(embeddings, count, rounds, ...) {
+    found <- fit_populations(embedded_rows(embeddings, samples), classes, count, rounds, ...)
+    found$gates <- Map(function(gate, embedding) {
+      slim_gate(c(gate, list(embedding = embedding)))
+    }, found$gates, embeddings)
+    found
+  }
+  first <- fit(registered_embeddings(samples, scalings, support), anchors[1L], mixture_rounds[1L])
+  # Where translations explain little, the batches may rather be alike but for their scales.
+  if (first$amplitude > poor_amplitude) {
+    other <- fit(matched, anchors[1L], mixture_rounds[1L])
+    if (mixture_cost(other) < mixture_cost(first)) first <- other
+  }
+  scalings <- meet_batches(with_gates(samples, first), support, NULL)$scalings
+  space <- embedding_space(samples, scalings, support)
+  second <- fit(lapply(scalings, embedding_under, space), anchors[2L], mixture_rounds[2L], first)
+  c(second, list(space = space))
+}
