@@ -48,7 +48,7 @@ document:
 
 # Knits the vignettes that need the real data, or too long for R CMD check. VIGNETTES picks some.
 vignettes:
-	tools/setup.sh check
+	tools/setup.sh vignettes
 	tools/install.sh
 	R_LIBS=$(CURRENT_LIBS) Rscript tools/vignettes.R $(VIGNETTES)
 

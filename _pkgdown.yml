@@ -5,7 +5,7 @@ template:
 
 reference:
   - title: Adapt
-    contents: [ot_adapt, ot_auto, ot_tune, step_ot_adapt, containers]
+    contents: [ot_adapt, ot_auto, ot_methods, ot_data, ot_tune, step_ot_adapt, containers]
   - title: Use a fit
     contents:
       - predict.ot_adapt
@@ -33,7 +33,7 @@ reference:
 articles:
   - title: Using otadapt
     navbar: ~
-    contents: [otadapt, batches, images]
-  - title: The papers, and speed
-    navbar: The papers, and speed
-    contents: [affine, moons, papers, speed]
+    contents: [otadapt, cells, batches, instruments, hospitals, images]
+  - title: Accuracy, speed and the papers
+    navbar: Accuracy, speed and the papers
+    contents: [accuracy, speed, affine, moons, papers]

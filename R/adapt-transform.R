@@ -1,7 +1,7 @@
 #' Move rows from one domain to the other
 #'
-#' Corrects the values of rows, fitted or new, so that they look like rows of the other domain. The
-#' Methods section of [ot_adapt()] says how each method moves a row. A row's result does not depend
+#' Corrects the values of rows, fitted or new, so that they look like rows of the other domain.
+#' [ot_methods] says how each method moves a row. A row's result does not depend
 #' on the other rows in `newdata`.
 #'
 #' @param fit An `ot_adapt`, an `ot_tune` or an [ot_correction].

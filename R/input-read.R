@@ -1,3 +1,36 @@
+#' How tables and labels are read
+#'
+#' The rules that [ot_adapt()], [ot_tune()] and [step_ot_adapt()] share. Rows are samples. See also
+#' [containers].
+#'
+#' Columns are matched by name, so the target may have them in another order and may have others,
+#' which are never read. Numeric and logical columns are measurements. Factors, and terms such as
+#' `log(x)`, count in the cost but are not changed by [ot_transform()]. Text that looks like numbers
+#' or like an ID is an error.
+#'
+#' A missing cell counts as its expected value, given the row's other cells, under probabilistic
+#' principal components of its own domain; it stays `NA` in corrected values. A row with no cell at
+#' all is left out.
+#'
+#' Factors, strings, logicals and codes with value labels (from haven) are classes. So are \eqn{n}
+#' whole numbers with at most \eqn{\min(20, \max(3, n / 2))}{min(20, max(3, n / 2))} distinct
+#' values; other numbers are a numeric outcome. `print()` says which reading was taken.
+#'
+#' In classes, batches and factors, a blank is missing and space around a name is ignored. Names
+#' that differ only in letter case are an error, unless you wrap the values in [I()].
+#'
+#' @section Options:
+#' \describe{
+#'   \item{`outcome`}{`"class"` or `"numeric"`, to overrule the reading of `labels` above.}
+#'   \item{`columns`}{`"all"` (the default) needs every predictor in the target. `"shared"` uses
+#'     those that both domains have.}
+#'   \item{`assay`}{The assay to read from Bioconductor and Seurat objects; see [containers].}
+#'   \item{`na.action`}{For missing predictors: `na.pass` (the default) uses the cells that are
+#'     there, as described above; `na.omit` leaves out the row; `na.fail` is an error.}
+#' }
+#' @name ot_data
+NULL
+
 # Checks the users' data once, and gives the domains that everything else works on.
 
 # The options that say how to read the data; those that need the data are checked with it.

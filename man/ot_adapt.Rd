@@ -13,9 +13,9 @@ matrices or other \link{containers}.}
 \item{labels}{A vector with a class or a number for each source row, \code{NA} where unknown, or
 the name of such a column. Without labels the fit can only transform.}
 
-\item{method}{A string; see Methods.}
+\item{method}{A string, from \link{ot_methods}.}
 
-\item{...}{The method's parameters and the options below, by name.}
+\item{...}{By name: the options below, and those of \link{ot_methods} and \link{ot_data}.}
 
 \item{formula}{A formula such as \code{y ~ a + b}, \code{y ~ . - id} or, without labels, \code{~ a + b}.}
 }
@@ -31,66 +31,14 @@ to look like the other's, with \code{\link[=ot_transform]{ot_transform()}}.
 }
 \details{
 Call it as \code{ot_adapt(source, target, labels)} or as \code{ot_adapt(formula, source, target)}.
+
+The default method is explained in \link{ot_auto}, and \link[=glance.ot_adapt]{glance()} says how far to
+trust its fit. \link{ot_methods} has the other methods and their options, and \link{ot_data} says how
+tables and labels are read.
 }
-\section{Methods}{
+\section{What you know about the rows}{
 
-Each method moves the source rows into the target, and the \code{learner} is trained on the result.
-For classes, \code{"auto"}, the three methods that it weighs, and \code{"jdot"} bring their own unless you
-name one.
-\itemize{
-\item \code{"auto"}, the default, weighs three explanations of the target, and estimates its class shares.
-Under \code{"as_given"} only the shares differ; \code{"shift"} adds one shift and gain; \code{"discriminant"}
-transports classes in a learned metric. \link{ot_auto} explains them.
-\item \code{"none"} does no transport.
-\item \code{"exact"} uses the exact plan of \code{\link[=ot_solve]{ot_solve()}}.
-\item \code{"sinkhorn"} uses the entropic plan, with \code{entropy = 0.05} by default.
-\item \code{"group_lasso"}, \code{"lpl1"} and \code{"laplacian"} add the \link{penalties} of those names, and take their
-parameters along with \code{entropy}. The first two need classes; source rows may be unlabelled.
-A given \code{eta} is used as it is. Its default follows the numbers of rows and the units, so that
-the penalty has the same pull at any size; \code{print()} shows the value.
-\item \code{"linear_map"} and \code{"kernel_map"} learn a smooth map with \code{\link[=ot_map]{ot_map()}}, and take its \code{bias},
-\code{lambda_plan}, \code{lambda_map} and \code{sigma}. The map back to the source is a fit of its own, in
-which given parameters are the same and defaults are the target's.
-\item \code{"gaussian"} is the transport map between Gaussians with the two domains' means and
-covariances, which has a closed form. Each covariance is pulled toward a multiple of the
-identity by \code{shrinkage}, from 0 to 1; the default is the estimate of Ledoit and Wolf (2004).
-\item \code{"jdot"} transports features and outcomes together (Courty, Flamary, Habrard and Rakotomamonjy
-2017). \code{eta} (1) weighs the squared error of a kernel ridge predictor, in units of the
-outcome's variance, against the cost. \code{entropy} is 0 by default.
-\item \code{"exact"} and \code{"sinkhorn"} also take \verb{penalty = function(x, y, labels, eta)}, which gets the
-scaled rows and \code{eta} (1 by default), and returns a penalty such as \code{\link[=pen_custom]{pen_custom()}}.
-}
-
-Under a plan, a fitted row goes to its barycentre: the mean of the rows that it sends mass to,
-weighted by that mass. This Euclidean mean is used under every \code{metric}. A new row is moved by
-the entropic map, the barycentre that it would have under the fitted potentials, where the plan
-has one. Otherwise it takes the displacement of its nearest fitted row.
-
-A plan matches all of the source's mass, so it forces the source's class shares on the target.
-\code{target_shares} changes them. \code{"sinkhorn"} and the penalised methods can instead relax the
-marginals, with the \code{marginal_penalty} of \code{\link[=ot_solve]{ot_solve()}}.
-}
-
-\section{Options}{
-
-An option that would have no effect under the chosen method is an error. Only \code{"none"} ignores
-those for a cost or a solver, so that it can be run in the same call as the other methods.
 \describe{
-\item{\code{scale}}{Column scaling, stored in the fit. \code{"pooled"} uses one mean and standard
-deviation for both domains, counted equally. \code{"domain"} standardises each by its own, which
-already removes a shift and a scale. \code{"overall"} divides all columns by one number, and
-\code{"none"} keeps the units. The default is \code{"none"} for \code{"auto"} and the methods that it
-weighs, which scale the columns themselves, and otherwise \code{"pooled"}.}
-\item{\code{metric}}{The cost between scaled rows; see \code{\link[=ot_cost]{ot_cost()}}.}
-\item{\code{cost_scale}}{What divides the cost, and so the unit of \code{entropy}. \code{"spread"} (the
-default) is the median change in cost when two rows swap partners, which outliers do not set.
-The others are \code{"max"} and \code{"none"}. An exact plan needs no unit, so its cost is divided only
-by \code{"max"}.}
-\item{\code{learner}}{\code{"1nn"} (the default for classes), \code{"ridge"} (the default for numbers, with
-its penalty chosen by leave-one-out error), or
-\verb{list(fit = function(x, y), predict = function(model, x, type))}. Your functions get the
-numeric predictors in their original names and units, and the \code{type} of
-\code{\link[=predict.ot_adapt]{predict.ot_adapt()}}.}
 \item{\code{source_weights}, \code{target_weights}}{Non-negative weights for the rows. A row of zero
 weight has no effect on the fit, and is mapped as a new row would be. \code{"1nn"} keeps only a
 proportionate sample of very light rows.}
@@ -109,55 +57,17 @@ labelled sites, for \code{"auto"} and the methods that it weighs. See \link{ot_a
 \code{\link[=ot_correct]{ot_correct()}}: a one-sided formula, or a list of the source's and the target's data frames.}
 \item{\code{pairs}}{For \code{"auto"}, specimens or standards that were measured in both domains: a
 two-column matrix of their source and target row numbers. They alone set the correction.}
-\item{\code{outcome}}{\code{"class"} or \code{"numeric"}, to overrule the reading of \code{labels} below.}
-\item{\code{columns}}{\code{"all"} (the default) needs every predictor in the target. \code{"shared"} uses
-those that both domains have.}
-\item{\code{assay}}{The assay to read from Bioconductor and Seurat objects; see \link{containers}.}
-\item{\code{na.action}}{For missing predictors: \code{na.pass} (the default) uses the cells that are
-there, as described below; \code{na.omit} leaves out the row; \code{na.fail} is an error.}
-\item{\code{control}}{Stopping rules, from \code{\link[=ot_control]{ot_control()}}. A plan that misses its marginals is an
-error.}
 }
-}
-
-\section{Size}{
-
-The cost is stored if the data have more than 12 columns and it takes at most 2 GB and half the
-memory budget of \code{\link[=ot_threads]{ot_threads()}}. Otherwise it is computed as needed, so \code{"exact"} and
-\code{"sinkhorn"} run on all rows. Penalties, learned maps and \code{"jdot"} need whole matrices. Past 25
-million pairs, 10,000 rows a side (4000 for \code{"kernel_map"}) or the budget, they fit on a sample
-that keeps rare classes and does not depend on row order. \code{print()} then says so, and every row
-is still mapped.
-}
-
-\section{Data}{
-
-Columns are matched by name, so the target may have them in another order and may have others,
-which are never read. Numeric and logical columns are measurements. Factors, and terms such as
-\code{log(x)}, count in the cost but are not changed by \code{\link[=ot_transform]{ot_transform()}}. Text that looks like numbers
-or like an ID is an error.
-
-A missing cell counts as its expected value, given the row's other cells, under probabilistic
-principal components of its own domain; it stays \code{NA} in corrected values. A row with no cell at
-all is left out.
-
-Factors, strings, logicals and codes with value labels (from haven) are classes. So are \eqn{n}
-whole numbers with at most \eqn{\min(20, \max(3, n / 2))}{min(20, max(3, n / 2))} distinct
-values; other numbers are a numeric outcome. \code{print()} says which reading was taken.
-
-In classes, batches and factors, a blank is missing and space around a name is ignored. Names
-that differ only in letter case are an error, unless you wrap the values in \code{\link[=I]{I()}}.
 }
 
 \examples{
-set.seed(1)
-source <- ot_moons(200)
-target <- ot_moons(200, angle = 40)
+source <- iris[c(TRUE, FALSE), ]
+target <- iris[c(FALSE, TRUE), ]
+target[1:4] <- 1.2 * target[1:4] + 1
 
-fit <- ot_adapt(class ~ ., source, target, method = "sinkhorn", entropy = 0.02)
+fit <- ot_adapt(Species ~ ., source, target)
 fit
-mean(predict(fit) == target$class)
-mean(predict(ot_adapt(class ~ ., source, target, method = "none")) == target$class)
+table(predict(fit), target$Species)
 
 head(ot_transform(fit, target, to = "source"))
 plot(fit)

@@ -31,8 +31,8 @@ every other column as it was. Missing cells stay \code{NA}, and so does each row
 \link[=predict.ot_adapt]{predict()} can't use.
 }
 \description{
-Corrects the values of rows, fitted or new, so that they look like rows of the other domain. The
-Methods section of \code{\link[=ot_adapt]{ot_adapt()}} says how each method moves a row. A row's result does not depend
+Corrects the values of rows, fitted or new, so that they look like rows of the other domain.
+\link{ot_methods} says how each method moves a row. A row's result does not depend
 on the other rows in \code{newdata}.
 }
 \examples{

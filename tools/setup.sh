@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whatever is missing for one purpose, on Debian or Ubuntu.
-# Usage: setup.sh demo|test|integration|lint|check|platforms|coverage
+# Usage: setup.sh demo|test|integration|lint|check|vignettes|platforms|coverage
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p out/library
@@ -17,9 +17,10 @@ case "$1" in
   integration) packages+=("${testing[@]}" glmnet RcppArmadillo) current=("${tidymodels[@]}") ;;
   test) packages+=("${testing[@]}") ;;
   lint) packages+=(lintr roxygen2 testthat) system+=(clang-format clang-tidy) ;;
-  check)
+  check | vignettes)
     packages+=("${testing[@]}" glmnet RcppArmadillo knitr rmarkdown e1071)
-    system+=(pandoc qpdf) current=("${tidymodels[@]}") ;;
+    system+=(pandoc qpdf) current=("${tidymodels[@]}")
+    [ "$1" = check ] || packages+=(SingleR sva limma bladderbatch pls) ;;
   platforms)
     system+=(clang gcc-mingw-w64-x86-64-posix wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
       qemu-user) ;;
