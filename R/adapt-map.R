@@ -85,7 +85,7 @@ ot_map <- function(x, y, kernel = c("linear", "rbf"), bias = TRUE, lambda_plan =
 }
 
 #' @export
-upgrade.ot_map <- function(x, call = NULL) {
+migrate.ot_map <- function(x, call) {
   replace(x, c("version", "plan"), list(format_version, upgrade(x$plan, call)))
 }
 

@@ -2,7 +2,7 @@
 # fit for each. The movers and models are kept as they are, so that it answers as it did.
 
 #' @export
-upgrade.ot_adapt <- function(x, call = NULL) {
+migrate.ot_adapt <- function(x, call) {
   old <- unclass(x)
   parts <- lapply(old[["batches"]] %||% list(old), unclass)
   first <- parts[[1L]]

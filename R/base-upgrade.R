@@ -1,5 +1,5 @@
 # Stored in every fitted object. When their layout changes after a release, raise it and extend the
-# upgrade() methods.
+# migrate() methods.
 format_version <- 2L
 
 # A saved object in today's layout. Every function that is handed one starts with this.
@@ -11,5 +11,7 @@ upgrade <- function(x, call = NULL) {
   if (version > format_version) {
     fail("This object was saved by a later version of otadapt. Update the package.", call)
   }
-  UseMethod("upgrade")
+  migrate(x, call)
 }
+
+migrate <- function(x, call) UseMethod("migrate")

@@ -32,7 +32,7 @@
 #' rounded up with the probability of their fraction, by a hash of the row. Indicators (0 or 1) are
 #' not moved, nor is a column in a batch where it is all zero; `summary()` names those.
 #'
-#' Missing cells are filled in as for [ot_adapt()], and are `NA` again in the result.
+#' Missing cells are filled in as [ot_data] describes, and are `NA` again in the result.
 #'
 #' @section Covariates:
 #' The linear effects of `keep` are estimated within batches, taken out before the correction and

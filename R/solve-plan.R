@@ -65,7 +65,7 @@ with_points <- function(plan, cost) {
 plan_class <- function(form) c(paste0("ot_", form, "_plan"), "ot_plan")
 
 #' @export
-upgrade.ot_plan <- function(x, call = NULL) {
+migrate.ot_plan <- function(x, call) {
   forms <- c(sparse = "support", dense = "values", gibbs = "gibbs")
   form <- names(forms)[lengths(unclass(x)[forms]) > 0L]
   `class<-`(replace(x, "version", format_version), plan_class(form))

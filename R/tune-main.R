@@ -115,6 +115,6 @@ choose_best <- function(results, tolerance, call) {
 }
 
 #' @export
-upgrade.ot_tune <- function(x, call = NULL) {
+migrate.ot_tune <- function(x, call) {
   replace(x, c("version", "fit"), list(format_version, upgrade(x$fit, call)))
 }

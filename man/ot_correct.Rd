@@ -89,7 +89,7 @@ stay zero; a column with over 10\% zeros is corrected by factors alone. Columns 
 rounded up with the probability of their fraction, by a hash of the row. Indicators (0 or 1) are
 not moved, nor is a column in a batch where it is all zero; \code{summary()} names those.
 
-Missing cells are filled in as for \code{\link[=ot_adapt]{ot_adapt()}}, and are \code{NA} again in the result.
+Missing cells are filled in as \link{ot_data} describes, and are \code{NA} again in the result.
 }
 
 \section{Covariates}{

@@ -19,7 +19,7 @@ case "$1" in
   lint) packages+=(lintr roxygen2 testthat) system+=(clang-format clang-tidy) ;;
   check | vignettes)
     packages+=("${testing[@]}" glmnet RcppArmadillo knitr rmarkdown e1071)
-    system+=(pandoc qpdf) current=("${tidymodels[@]}")
+    system+=(pandoc qpdf pngquant) current=("${tidymodels[@]}")
     [ "$1" = check ] || packages+=(SingleR sva limma bladderbatch pls) ;;
   platforms)
     system+=(clang gcc-mingw-w64-x86-64-posix wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross

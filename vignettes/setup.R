@@ -10,6 +10,11 @@ knitr::knit_hooks$set(tidy_axes = function(before) {
   }
   NULL
 })
+# Pictures with a palette are a third of the size, which keeps the package within CRAN's limit.
+if (nzchar(Sys.which("pngquant"))) {
+  knitr::knit_hooks$set(pngquant = knitr::hook_pngquant)
+  knitr::opts_chunk$set(pngquant = "--speed=1 64")
+}
 options(cli.progress_show_after = Inf, knitr.kable.NA = "", width = 85)
 
 # Okabe and Ito's, which can be told apart with any common colour blindness.
