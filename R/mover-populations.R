@@ -60,7 +60,10 @@ fit_populations <- function(zs, classes, count, rounds, coarse = NULL) {
   amplitude <- coarse$amplitude %||% mixture$first_amplitude
   start <- first_anchors(zs, groups, count, if (known > 0L) free_shift else amplitude)
   plans <- start$plans
-  model <- list(anchors = start$centres, covariance = start$covariance, amplitude = amplitude)
+  model <- list(anchors = start$centres, covariance = start$covariance)
+  # A first fit is compared with others by its amplitude, and known classes leave no guess.
+  model$most_amplitude <- if (is.null(coarse) || known > 0L) 10 * free_shift else most_amplitude
+  model$amplitude <- min(amplitude, model$most_amplitude)
   for (round in seq_len(rounds)) {
     model <- update_anchors(model, plans, zs, classes)
     plans <- Map(assign_rows, zs, classes, model$effects, model$counts, list(model))
@@ -110,7 +113,7 @@ update_anchors <- function(model, plans, zs, classes) {
   process <- effect_process(counts, model$kernel, model$amplitude, constant = free_shift)
   found <- local_effects(process, means)
   balance <- amplitude_balance(process, found, diag(model$covariance))
-  model$amplitude <- next_amplitude(model$amplitude, balance)
+  model$amplitude <- next_amplitude(model$amplitude, balance, model$most_amplitude)
   model[c("anchors", "effects")] <- found[c("centres", "effects")]
   model$distances <- distances
   model$scatter <- residual + total_variance(model$anchors, normalise(add_up(counts)))

@@ -49,7 +49,13 @@ amplitude_balance <- function(process, found, variance) {
 }
 
 # MacKay's fixed-point step, squared because it is slow near zero.
-next_amplitude <- function(amplitude, balance) min(max(amplitude * balance$ratio^2, 1e-4), 100)
+next_amplitude <- function(amplitude, balance, most) {
+  min(max(amplitude * balance$ratio^2, 1e-4), most)
+}
+
+# Larger local effects could carry a population onto its neighbour, and nothing shows that they
+# should: the correspondences that call for them are themselves a guess.
+most_amplitude <- 1.2
 
 # local_effects() at the amplitude that these `means` call for; NULL if they show no effects.
 evident_effects <- function(counts, kernel, amplitude, means, variance) {
@@ -61,7 +67,8 @@ evident_effects <- function(counts, kernel, amplitude, means, variance) {
   if (effect_probability(null$ratio, null$dof * length(variance)) < 0.5) {
     return(NULL)
   }
-  for (step in 1:2) amplitude <- next_amplitude(amplitude, balance_at(amplitude))
+  most <- max(amplitude, most_amplitude)
+  for (step in 1:2) amplitude <- next_amplitude(amplitude, balance_at(amplitude), most)
   # The batches' overall shifts were shrunk already, so they are not free here.
   local_effects(effect_process(counts, kernel, amplitude), means)[c("centres", "effects")]
 }

@@ -9,6 +9,7 @@ registration <- list(
   entropy = 1.2, # In residual variances: a kernel a little narrower than a population
   pull = 0.3, # Sinkhorn's exponent, penalty / (penalty + entropy); more would blur populations
   steps = 8L, overshoot = 1.5, # A plain step covers about half of the remaining way
+  moving = 0.1, # The charge for moving at all: a part that matches as it lies is no accident
   charge = 0.15 # For each e-fold of the translation's squared length, which breaks ties
 )
 
@@ -72,7 +73,10 @@ best_translation <- function(from, to) {
   variance <- leading_variance(covariance) + least_variance
   mean_log <- function(distances) mean(log(distances + variance))
   spacing <- c(mean_log(to$spacing), mean_log(from$spacing))
-  charge <- function(shift) registration$charge * log1p(sum(shift^2) / exp(mean(spacing)))
+  charge <- function(shift) {
+    length <- sum(shift^2) / exp(mean(spacing))
+    registration$charge * log1p(length) + registration$moving * length / (1 + length)
+  }
   between <- colMeans(to$z) - colMeans(from$z)
   starts <- c(list(0 * between, between), cluster_translations(from, to, variance, charge))
   shifts <- lapply(starts, slide, from$z, to$z, registration$entropy * variance)
