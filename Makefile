@@ -59,4 +59,4 @@ benchmark:
 	cd inst/benchmarks && for script in $(BENCHMARKS); do \
 	  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE Rscript $$script.R || exit 1; done
 
-BENCHMARKS = atlas speed structure compare shapes methods scale default-fit images paper-times accuracy correction tuning-moons
+BENCHMARKS = atlas speed structure compare shapes methods scale default-fit images paper-times accuracy correction batches tuning-moons

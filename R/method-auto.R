@@ -112,8 +112,8 @@ method_auto <- function() {
   method$train <- function(source, call) {
     if (is.factor(source$labels)) {
       train_on_classes(source)
-    } else if (!is.null(source$labels)) {
-      list(outcome = train_outcome(source))
+    } else {
+      train_on_values(source)
     }
   }
   method$solve <- function(pair, settings, start, call) {

@@ -73,9 +73,7 @@ kept_class_correction <- function(pair, task, prob) {
 # The labelled source, as a correction sees it.
 class_sample <- function(source) {
   source <- labelled_part(source)
-  correction_sample(
-    source$x, source$weights, droplevels(source$labels), survey_columns(source$x, source$missing)
-  )
+  domain_sample(source, droplevels(source$labels))
 }
 
 # Pairs settle the correction, so the corrected target is classified as it is.

@@ -11,6 +11,10 @@ pair_correction <- function(pair, call, classes = NULL, weights = pair$target$we
     return(fit_paired_correction(source, target, cbind(partners[paired], paired)))
   }
   target$weights <- weights
+  # Too few rows to show populations need only what was trained, which makes tiny batches quick.
+  if (is.null(target$covariates) && sum(weights > 0) < 2L * mixture$least_useful) {
+    return(fit_correction(pair$trained$reference, domain_sample(target), domain_sample(source)))
+  }
   source$classes <- classes$source
   target$classes <- classes$target
   batches <- estimable_batches(list(source, target), source$schema$keep$labels, call)
@@ -26,6 +30,17 @@ correction_solution <- function(correction, notes = NULL, ...) {
 #' @export
 solution_mover.ot_correction_solution <- function(solution, pair, to, moved = NULL) {
   if (to == "source") solution$correction else reverse(solution$correction)
+}
+
+train_on_values <- function(source) {
+  list(
+    reference = correction_reference(domain_sample(source)),
+    outcome = if (!is.null(source$labels)) train_outcome(source)
+  )
+}
+
+domain_sample <- function(domain, classes = NULL) {
+  correction_sample(domain$x, domain$weights, classes, survey_columns(domain$x, domain$missing))
 }
 
 # What the source shows of a numeric outcome: a ridge `model` of it, with its `noise`; its `range`

@@ -32,7 +32,9 @@ meeting_scalings <- function(moments, silent, columns, reference = NULL) {
   unit <- inverse_spread(add_up(lapply(own, `[[`, "within")) / length(own))
   weights <- Map(function(size, out) size * !out, sizes, silent)
   # The meeting point is found without shrinkage, and each batch's way there with it.
-  for (round in seq_len(most_meeting_rounds)) {
+  # One batch and its reference need no meeting point.
+  rounds <- if (length(moments) == 2L && !is.null(reference)) 0L else most_meeting_rounds
+  for (round in seq_len(rounds)) {
     before <- scalings
     found <- estimate(scalings, reach, shrink = function(estimates, ...) estimates)
     scalings <- centre_scalings(Map(partway, scalings, found, reach, centres), centres, weights)

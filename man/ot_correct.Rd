@@ -73,12 +73,15 @@ shares is not taken for a shift, and a population that only one batch has stays 
 \item \strong{Shape.} With at most 100 columns, an affine map between Gaussians, or a monotone curve for
 each column, replaces step 1 in a batch if it fits better in two-fold cross-validation.
 \item \strong{Local map.} What differences remain are a Gaussian process over the components, whose
-variance is estimated and may be zero. A row moves by the mean of \eqn{-\delta_{bk}} over its
-posterior. The map is smooth, and beyond the fitted rows it extends linearly.
+variance is estimated: from zero up to, without \code{labels}, about that within a component.
+A row moves by the mean of \eqn{-\delta_{bk}} over its posterior. The map is smooth, and
+beyond the fitted rows it extends linearly.
 }
 
 Without \code{labels}, two populations that each lie in one batch only, and are no further apart than
 a batch effect could put them, are merged. So are batches that share no population at all.
+Where batch effects are as large as the differences between populations, the matching is a
+guess, and can mix the wrong ones: give \code{labels}, even a few.
 }
 
 \section{Kinds of values}{
