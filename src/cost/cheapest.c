@@ -15,10 +15,15 @@ typedef struct {
   double *row_bounds;
 } cheapest_job;
 
+// A search starts at any row, and so may read a vector past the end of its slice's bounds.
+static size_t bounds_stride(int n) {
+  return (size_t)padded(n) + BLOCK;
+}
+
 static void scan_rows(const cheapest_job *job, int slice, const double *column, int j, int from,
                       int to) {
   const cheapest_query *query = &job->query;
-  double *row_bound = job->row_bounds + (size_t)slice * padded(job->n);
+  double *row_bound = job->row_bounds + (size_t)slice * bounds_stride(job->n);
   candidate *rows = job->rows[slice].candidates;
   candidate *list = job->columns.candidates + (size_t)j * query->per_column;
   column_search down = {column,      query->f,
@@ -54,7 +59,7 @@ static void merge_lists(candidate_lists into, candidate_lists from, int count) {
 
 static void scan_all(host *h, const cost *c, cheapest_query query, cheapest_lists lists) {
   const int slices = cost_threads(c);
-  const size_t stride = (size_t)padded(c->n);
+  const size_t stride = bounds_stride(c->n);
   query.f = query.f == NULL ? ZEROS(h, double, c->n) : COPY(h, double, query.f, c->n);
   query.g = query.g == NULL ? ZEROS(h, double, c->m) : query.g;
   cheapest_job job = {c->n, query, lists.columns, NEW(h, candidate_lists, slices),

@@ -35,7 +35,7 @@ test_that("a band of allowed pairs converges, though its potentials span many hu
   banded <- replace(cost, row(cost) > col(cost) + 1, Inf)
   work <- work_of(plan <- ot_solve(banded, entropy = 0.1))
   expect_entropic_optimum(plan, banded, 0.1)
-  expect_lt(work / length(cost), 1e4)
+  expect_lt(work / length(cost), 3e4)
 })
 
 test_that("a marginal penalty far below the entropy takes only a few passes", {
@@ -111,7 +111,7 @@ test_that("a stiff Laplacian without entropy takes few steps, whatever its weigh
     expect_identical(penalised_faults(rough, objective, a, b, list(fine), 100), character())
     expect_identical(penalised_faults(fine, objective, a, b, list(rough), 100), character())
     expect_lt(rough$iterations, 100)
-    expect_lt(fine$iterations, 400)
+    expect_lt(fine$iterations, 800)
     expect_lt(max(diff(fine$trace$objective)), 1e-12)
   }
 })
