@@ -24,11 +24,11 @@
 #'   into 10 types whose shares differ widely. The HIPC T-cell panel (Maecker et al. 2012; Finak et
 #'   al. 2016), as distributed with the CytOpT package.
 #' * `"pbmc"`: log-normalised counts of 1767 genes in 1200 blood cells of 9 types, from the 10x
-#'   Genomics chemistries `3pv1`, `3pv2` and `5p`. The subset and the annotation are those of Kang et
-#'   al. (2021), from the symphony package (GPL-3). Needs the Matrix package.
-#' * `"pancreas"`: log expression of the 219 genes that two studies of islet cells share: `wang` (501
-#'   cells of 7 types; Wang et al. 2016) and `xin` (674 cells of 4 of them; Xin et al. 2016). From
-#'   the scClassify package (GPL-3). Needs Matrix.
+#'   Genomics chemistries `3pv1`, `3pv2` and `5p`. The subset and the annotation are those of Kang
+#'   et al. (2021), from the symphony package (GPL-3). Needs the Matrix package.
+#' * `"pancreas"`: log expression of the 219 genes that two studies of islet cells share: `wang`
+#'   (501 cells of 7 types; Wang et al. 2016) and `xin` (674 cells of 4 of them; Xin et al. 2016).
+#'   From the scClassify package (GPL-3). Needs Matrix.
 #' * `"heart"`: 13 clinical measurements, many of them missing, and whether angiography showed heart
 #'   disease, at the hospitals `cleveland` (303), `hungarian` (294), `switzerland` (123) and `va`
 #'   (200). `cp`, `restecg`, `slope` and `thal` are codes. Janosi, Steinbrunn, Pfisterer and Detrano

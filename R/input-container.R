@@ -1,8 +1,9 @@
 # Users hold their data in many classes. One pair of generics takes a table out of such a container,
 # and puts new values back.
 
-# `$values`, with a row for each sample: a matrix, a data frame or sparse rows. A container of assays
-# adds `$samples`, a data frame of what else is known about them, and the `$assay` that was read.
+# `$values`, with a row for each sample: a matrix, a data frame or sparse rows. A container of
+# assays adds `$samples`, a data frame of what else is known about them, and the `$assay` that was
+# read.
 read_container <- function(x, assay, arg, call) UseMethod("read_container")
 
 #' @export

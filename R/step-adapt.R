@@ -7,16 +7,16 @@
 #' The `domain` column says which rows are which. If it is a predictor, the step gives it the role
 #' `"domain"` instead. If it is a factor, it needs the levels of all domains.
 #'
-#' * **Without `target`**, each domain that was not in the training rows is adapted when it is baked,
-#'   from its own rows. So bake a site's rows together: a row's result depends on the others. Use this
-#'   form to tune by leaving one site out, with `rsample::group_vfold_cv()`. Folds that split rows at
-#'   random have no new site, and can't tell the methods apart.
-#' * **With `target`**, each domain in it is adapted once, when the recipe is prepared, and any other
-#'   new domain is an error. A row's result then depends on that row alone.
+#' * **Without `target`**, each domain that was not in the training rows is adapted when it is
+#'   baked, from its own rows. So bake a site's rows together: a row's result depends on the others.
+#'   Use this form to tune by leaving one site out, with `rsample::group_vfold_cv()`. Folds that
+#'   split rows at random have no new site, and can't tell the methods apart.
+#' * **With `target`**, each domain in it is adapted once, when the recipe is prepared, and any
+#'   other new domain is an error. A row's result then depends on that row alone.
 #'
 #' If the recipe has one outcome, it supplies the source's labels, from which the default method
-#' estimates each domain's class shares. It is never read in other rows. Several training domains are
-#' that method's `source_batch`, and case weights weigh the source rows.
+#' estimates each domain's class shares. It is never read in other rows. Several training domains
+#' are that method's `source_batch`, and case weights weigh the source rows.
 #'
 #' @section Tuning:
 #' `method`, `entropy`, `eta`, `shrinkage` and `lambda_map` may be `tune()`. A method takes those of
@@ -27,8 +27,8 @@
 #'   numeric predictors. Outcomes and the `domain` column are never among them.
 #' @param domain The name of a column, quoted or not.
 #' @param target `NULL`, or a data frame of target rows, with the `domain` column and the predictors
-#'   as the recipe first gets them. They pass through the earlier steps. The prepared step keeps only
-#'   the columns that it needs.
+#'   as the recipe first gets them. They pass through the earlier steps. The prepared step keeps
+#'   only the columns that it needs.
 #' @param method A string: a method of [ot_adapt()].
 #' @param entropy,eta,shrinkage,lambda_map Numbers, or `NULL` for the method's defaults.
 #' @param options A named list of that method's other parameters, and of options of [ot_adapt()].

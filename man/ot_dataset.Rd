@@ -44,11 +44,11 @@ in the subfolder \code{pie}. Preprocessing scales each row to unit length. Needs
 into 10 types whose shares differ widely. The HIPC T-cell panel (Maecker et al. 2012; Finak et
 al. 2016), as distributed with the CytOpT package.
 \item \code{"pbmc"}: log-normalised counts of 1767 genes in 1200 blood cells of 9 types, from the 10x
-Genomics chemistries \verb{3pv1}, \verb{3pv2} and \verb{5p}. The subset and the annotation are those of Kang et
-al. (2021), from the symphony package (GPL-3). Needs the Matrix package.
-\item \code{"pancreas"}: log expression of the 219 genes that two studies of islet cells share: \code{wang} (501
-cells of 7 types; Wang et al. 2016) and \code{xin} (674 cells of 4 of them; Xin et al. 2016). From
-the scClassify package (GPL-3). Needs Matrix.
+Genomics chemistries \verb{3pv1}, \verb{3pv2} and \verb{5p}. The subset and the annotation are those of Kang
+et al. (2021), from the symphony package (GPL-3). Needs the Matrix package.
+\item \code{"pancreas"}: log expression of the 219 genes that two studies of islet cells share: \code{wang}
+(501 cells of 7 types; Wang et al. 2016) and \code{xin} (674 cells of 4 of them; Xin et al. 2016).
+From the scClassify package (GPL-3). Needs Matrix.
 \item \code{"heart"}: 13 clinical measurements, many of them missing, and whether angiography showed heart
 disease, at the hospitals \code{cleveland} (303), \code{hungarian} (294), \code{switzerland} (123) and \code{va}
 (200). \code{cp}, \code{restecg}, \code{slope} and \code{thal} are codes. Janosi, Steinbrunn, Pfisterer and Detrano

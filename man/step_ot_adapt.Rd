@@ -33,8 +33,8 @@ numeric predictors. Outcomes and the \code{domain} column are never among them.}
 \item{domain}{The name of a column, quoted or not.}
 
 \item{target}{\code{NULL}, or a data frame of target rows, with the \code{domain} column and the predictors
-as the recipe first gets them. They pass through the earlier steps. The prepared step keeps only
-the columns that it needs.}
+as the recipe first gets them. They pass through the earlier steps. The prepared step keeps
+only the columns that it needs.}
 
 \item{method}{A string: a method of \code{\link[=ot_adapt]{ot_adapt()}}.}
 
@@ -59,17 +59,17 @@ was trained on the source applies to them. The objective is that of the \code{me
 The \code{domain} column says which rows are which. If it is a predictor, the step gives it the role
 \code{"domain"} instead. If it is a factor, it needs the levels of all domains.
 \itemize{
-\item \strong{Without \code{target}}, each domain that was not in the training rows is adapted when it is baked,
-from its own rows. So bake a site's rows together: a row's result depends on the others. Use this
-form to tune by leaving one site out, with \code{rsample::group_vfold_cv()}. Folds that split rows at
-random have no new site, and can't tell the methods apart.
-\item \strong{With \code{target}}, each domain in it is adapted once, when the recipe is prepared, and any other
-new domain is an error. A row's result then depends on that row alone.
+\item \strong{Without \code{target}}, each domain that was not in the training rows is adapted when it is
+baked, from its own rows. So bake a site's rows together: a row's result depends on the others.
+Use this form to tune by leaving one site out, with \code{rsample::group_vfold_cv()}. Folds that
+split rows at random have no new site, and can't tell the methods apart.
+\item \strong{With \code{target}}, each domain in it is adapted once, when the recipe is prepared, and any
+other new domain is an error. A row's result then depends on that row alone.
 }
 
 If the recipe has one outcome, it supplies the source's labels, from which the default method
-estimates each domain's class shares. It is never read in other rows. Several training domains are
-that method's \code{source_batch}, and case weights weigh the source rows.
+estimates each domain's class shares. It is never read in other rows. Several training domains
+are that method's \code{source_batch}, and case weights weigh the source rows.
 }
 \section{Tuning}{
 
