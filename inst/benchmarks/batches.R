@@ -11,7 +11,7 @@ quiet <- function(call) {
 }
 
 harmony <- function(x, batch, ...) {
-  quiet(harmony::RunHarmony(x, as.character(batch), ncores = 2, verbose = FALSE, ...))
+  quiet(harmony::RunHarmony(x, as.character(batch), ncores = ot_threads(), verbose = FALSE, ...))
 }
 
 combat <- function(x, batch, ...) t(quiet(sva::ComBat(t(x), batch, ...)))
