@@ -40,5 +40,6 @@ if (wanted("sinkhorn")) {
   seconds <- vapply(rows, function(n) {
     solve_seconds(ot_cost(draw(n), draw(n) + 0.5, lazy = TRUE), if (n < 1e4) 2 else 1, entropy = 2)
   }, 0)
-  record(data.frame(rows, seconds, doubling = seconds / c(NA, head(seconds, -1))), "sinkhorn-growth")
+  doubling <- seconds / c(NA, head(seconds, -1))
+  record(data.frame(rows, seconds, doubling), "sinkhorn-growth")
 }
