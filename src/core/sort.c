@@ -46,12 +46,14 @@ static int deal(sort_space space, double *values, int *order, int first, int end
     return pending;
   }
   const int buckets = bucket_count(end - first);
-  // A power of two keeps the buckets of the narrowest run from being infinitely many to a unit.
-  const double zoom = run.most - run.least < TINY ? 0x1p100 : 1;
-  const double per_unit = buckets / ((run.most - run.least) * zoom);
+  // A power of two keeps the buckets of the narrowest run from being infinitely many to a unit,
+  // and the width of the widest from overflowing.
+  const double width = run.most - run.least;
+  const double zoom = width < TINY ? 0x1p100 : (isinf(width) ? 0.25 : 1);
+  const double origin = run.least * zoom, per_unit = buckets / (run.most * zoom - origin);
   int *next = memset(space.bucket_ends, 0, (size_t)(buckets + 1) * sizeof(int));
   for (int k = first; k < end; k++) {
-    next[(int)((values[k] - run.least) * zoom * per_unit)]++;
+    next[(int)((values[k] * zoom - origin) * per_unit)]++;
   }
   for (int bucket = 0, start = first; bucket <= buckets; bucket++) {
     const int size = next[bucket];
@@ -63,7 +65,7 @@ static int deal(sort_space space, double *values, int *order, int first, int end
     start += size;
   }
   for (int k = first; k < end; k++) {
-    const int place = next[(int)((values[k] - run.least) * zoom * per_unit)]++;
+    const int place = next[(int)((values[k] * zoom - origin) * per_unit)]++;
     space.values[place] = values[k];
     if (order != NULL) {
       space.order[place] = order[k];

@@ -133,3 +133,16 @@ test_that("a partial solve warns when it stops short, and refuses what it can't 
   penalty <- pen_group_lasso(rep(1:2, 30), 1)
   expect_input_error(ot_solve(cost, penalty = penalty, mass = 0.5), "with a `penalty`")
 })
+
+test_that("costs whose range overflows never crash a solver", {
+  set.seed(1)
+  cost <- matrix(runif(400, -1, 1), 20) * .Machine$double.xmax
+  for (entropy in c(0, 1e307)) {
+    for (mass in c(0.5, 1)) {
+      result <- tryCatch(
+        suppressWarnings(ot_solve(cost, entropy = entropy, mass = mass)), otadapt_error = identity
+      )
+      expect_s3_class(result, c("ot_plan", "otadapt_error"))
+    }
+  }
+})
