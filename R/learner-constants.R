@@ -50,11 +50,12 @@ tuned <- list(
   spreading = 0.8, # The share of a row's label that its neighbours give it, at each step
   spreading_steps = 10, # By then a step changes little
 
-  # The evidence. The first six were fitted, by least Brier score over real and simulated tasks.
+  # The evidence. The first seven were fitted, by least Brier score over real and simulated tasks.
   sharpness = 3.3,
   cut_cost = 4,
   shift_cost = 0.3,
   given_prior = 1.2,
+  restart_cost = 1.2,
   transport_prior = 1.5,
   transport_classes = 3.2,
   shift_floor = 0.05, # A squared shift, in variances within classes, that costs next to nothing

@@ -67,7 +67,9 @@ explanation_weights <- function(explanations, task) {
     as_given = tuned$given_prior, shift = 0,
     discriminant = tuned$transport_prior * log(classes / tuned$transport_classes)
   )
-  scores <- priors[explanation_names(explanations)] - evidence_against(explanations, task) %*% costs
+  names <- explanation_names(explanations)
+  priors <- priors[names] - tuned$restart_cost * duplicated(names)
+  scores <- priors - evidence_against(explanations, task) %*% costs
   drop(row_softmax(t(scores)))
 }
 
