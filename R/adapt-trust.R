@@ -29,9 +29,7 @@ assess_classes <- function(fit, number, pair, call) {
   report <- if (is.null(fit$settings$learner)) fit$targets[[number]]$solution$report
   if (is.null(report)) {
     task <- class_task(without_added_classes(pair, call), list(), call)
-    rows <- take_rows(target_pair(fit, number)$target$x, task$probe$rows)
-    called <- apply_model(target_model(fit, number), rows, "class", call)
-    called <- class_indicators(factor(called, levels(task$source$labels)))
+    called <- probe_calls(fit, number, task, call)
     report <- class_report(weighed_explanations(task, names(explainers())), called, task)
   }
   places <- class_places(pair)
@@ -39,6 +37,13 @@ assess_classes <- function(fit, number, pair, call) {
   errors <- 0 * fit$shares[number, ]
   errors[places] <- share_errors(classifier, fit$shares[number, places], count, report$between)
   c(report, classifier_scores(classifier), list(errors = errors))
+}
+
+# Indicators of the classes that a fit gives to the task's probe.
+probe_calls <- function(fit, number, task, call) {
+  rows <- take_rows(target_pair(fit, number)$target$x, task$probe$rows)
+  called <- apply_model(target_model(fit, number), rows, "class", call)
+  class_indicators(factor(called, levels(task$source$labels)))
 }
 
 judged <- function(report, fit, number, profile, target) {

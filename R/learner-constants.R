@@ -36,6 +36,7 @@ tuned <- list(
   # The target's shares and shift.
   most_rows = 50, # No explanation is exact, so a target counts as at most this many rows
   share_prior = 8, # The rows that the source's class shares count as
+  site_prior = 10, # The rows at zero that shrink a site's effect, which classes may confound
   outlier_distance = 3, # In medians of the squared distance to a class; farther rows weigh less
 
   # The discriminant transport.
@@ -54,13 +55,13 @@ tuned <- list(
   sharpness = 3.3,
   cut_cost = 4,
   shift_cost = 0.3,
-  given_prior = 1.2,
-  restart_cost = 1.2,
+  given_prior = 1,
+  restart_cost = 2,
   transport_prior = 1.5,
-  transport_classes = 3.2,
+  transport_classes = 3.6,
   shift_floor = 0.05, # A squared shift, in variances within classes, that costs next to nothing
   alike = 0.15, # Without a shift, so few different labels are the other explanation's errors
-  least_weight = 0.02, # Lighter explanations are not worth their time at prediction
+  least_weight = 0.06, # Lighter explanations are not worth their time at prediction
 
   # Novelty.
   source_neighbours = 10, # The noise of their mean is small beside a row's own

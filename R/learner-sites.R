@@ -1,6 +1,6 @@
 # What a source of several labelled sites tells about a new one.
 
-# A row for each site: its effect in the additive model of class and site, with a prior of one row
+# A row for each site: its effect in the additive model of class and site, with a prior
 # at zero. NULL for a single site.
 site_effects <- function(source) {
   if (nlevels(source$batch) < 2L) {
@@ -9,7 +9,7 @@ site_effects <- function(source) {
   design <- cbind(class_indicators(source$labels), class_indicators(source$batch))
   is_site <- seq_len(ncol(design)) > nlevels(source$labels)
   weighted <- design * source$weights
-  prior <- diag(is_site / effective_rows(source$weights))
+  prior <- diag(is_site * tuned$site_prior / effective_rows(source$weights))
   root <- inverse_root(multiply(weighted, design, cross = TRUE) + prior, 0)
   sums <- multiply(weighted, source$x, cross = TRUE)
   multiply(root, multiply(root, sums, cross = TRUE))[is_site, , drop = FALSE]

@@ -56,11 +56,15 @@ label_surprise <- function(prob, probe, neighbours) {
   -discounted_rows(probe$weights[known]) * mean(log(given + 0.1 / ncol(prob)))
 }
 
+log_evidence <- function(explanations, task) {
+  costs <- c(tuned$sharpness, tuned$cut_cost, tuned$shift_cost, 1)
+  -drop(evidence_against(explanations, task) %*% costs)
+}
+
 explanation_weights <- function(explanations, task) {
   if (length(explanations) == 1L) {
     return(1)
   }
-  costs <- c(tuned$sharpness, tuned$cut_cost, tuned$shift_cost, 1)
   # With few classes, a shift and a change of shares look alike, and transport takes it for a shift.
   classes <- nlevels(task$source$labels)
   priors <- c(
@@ -69,8 +73,7 @@ explanation_weights <- function(explanations, task) {
   )
   names <- explanation_names(explanations)
   priors <- priors[names] - tuned$restart_cost * duplicated(names)
-  scores <- priors - evidence_against(explanations, task) %*% costs
-  drop(row_softmax(t(scores)))
+  drop(row_softmax(rbind(unname(priors) + log_evidence(explanations, task))))
 }
 
 explanation_names <- function(explanations) vapply(explanations, `[[`, character(1L), "name")

@@ -16,6 +16,10 @@
 #' consistently wrong still come back right. So scores within `tolerance` of its own count as tied
 #' with it, and such a candidate beats it if, and only if, it ends closer to the target.
 #'
+#' It also flatters any method that forces the source's class shares on the target. So if `"auto"`
+#' is a candidate for classes, another method wins only if its labels also fit the target clearly
+#' better, by the evidence of [ot_auto].
+#'
 #' @section Parallel work:
 #' If you have set a `future::plan()`, the candidates run on its workers, which need otadapt
 #' installed. The result is the same as without one.
@@ -78,6 +82,9 @@ ot_tune <- function(source, target, labels = NULL, method = NULL, grid = NULL, .
     try_candidates(candidates, tried, folds, domains$target$labels, call)
   )
   best <- choose_best(results, if (score == "circular") tolerance else 0, call)
+  if (score == "circular" && is.factor(source$labels)) {
+    best <- checked_against_default(best, results, candidates, domains, call)
+  }
   winner <- candidates[[best]]
   structure(
     list(
