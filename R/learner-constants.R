@@ -43,7 +43,7 @@ tuned <- list(
   entropy = 0.2, # In standard deviations of the cost: most rows go mostly to one class
   marginal_penalty = 0.2, # As large as the entropy, which leaves the shares halfway to the source's
   rounds = 7, # The metric and the labels improve each other for about so long
-  refresh = 3, # Rounds between new neighbour graphs, which are dear and change slowly
+  refresh = 4, # Rounds between new neighbour graphs, which are dear and change slowly
   scale_prior = 3, # Typical spreads that pull a column's own scale toward the common one
   drift_weight = 0.25, # How far the metric discounts directions in which a class has moved
   mean_share = 0.85, # The cost's share for class means, over the classifier's for its regression

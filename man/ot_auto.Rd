@@ -60,8 +60,8 @@ be the target's scatter about its own class means, and \eqn{R} that about the so
 means after one shift, each over the total scatter. Merging classes raises \eqn{W}, and splitting
 one raises \eqn{R}. The log weight is
 \deqn{-3.3 \sqrt{p} \log(W R) - 4 E - 0.3 \log(1 + \Delta^2 / \tau^2),}{ -3.3 sqrt(p) log(W R) -
-4 E - 0.3 log(1 + Delta^2 / tau^2),} plus 1.2 for \code{"as_given"} and
-\eqn{1.5 \log(K / 3.2)}{1.5 log(K / 3.2)} for \code{"discriminant"}, with \eqn{K} classes. Here
+4 E - 0.3 log(1 + Delta^2 / tau^2),} plus 1 for \code{"as_given"}, -2 for the shift's second start,
+and \eqn{1.5 \log(K / 3.6)}{1.5 log(K / 3.6)} for \code{"discriminant"}, with \eqn{K} classes. Here
 \eqn{p} is the target's effective dimension, \eqn{E} the share of neighbouring rows that get
 different labels, and \eqn{\Delta^2}{Delta^2} the mean square of the shift along the differences
 between classes; \eqn{\tau^2 = 0.05 + 1 / m}{tau^2 = 0.05 + 1 / m}. If the transport gives nearly

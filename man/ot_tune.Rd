@@ -71,6 +71,10 @@ goes on.
 Method \code{"none"} is always a candidate, but circular validation flatters it: labels that are
 consistently wrong still come back right. So scores within \code{tolerance} of its own count as tied
 with it, and such a candidate beats it if, and only if, it ends closer to the target.
+
+It also flatters any method that forces the source's class shares on the target. So if \code{"auto"}
+is a candidate for classes, another method wins only if its labels also fit the target clearly
+better, by the evidence of \link{ot_auto}.
 }
 
 \section{Parallel work}{

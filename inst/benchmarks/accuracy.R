@@ -1,5 +1,6 @@
 # Accuracy of ot_adapt() with default settings, in %, without target labels.
-# Usage: Rscript accuracy.R [suite] [no-harm]
+# Usage: Rscript accuracy.R [suite] [no-harm] [fields] [default]
+# With `default`, only the default's rows of the first two tables are measured again.
 source("common.R")
 
 families <- list(
@@ -15,10 +16,17 @@ score <- function(classify, tasks) {
   mean(vapply(scores, identity, 0))
 }
 
-# A method that stops short fails the benchmark.
+only_default <- "default" %in% chosen
+
+# A method that stops short fails the benchmark. Low trust does not.
 by_method <- function(method, ...) {
   function(task) {
-    predict(withCallingHandlers(ot_adapt(task$x, task$y, task$labels, method, ...), warning = stop))
+    predict(withCallingHandlers(
+      suppressWarnings(
+        ot_adapt(task$x, task$y, task$labels, method, ...), classes = "otadapt_warning_trust"
+      ),
+      warning = stop
+    ))
   }
 }
 
@@ -45,7 +53,7 @@ suite <- function() {
   others <- c(none = nearest_neighbour, lapply(setNames(nm = methods), by_method))
   rbind(
     table_of(lapply(names, pairs_of), list(auto = by_method("auto"))),
-    table_of(lapply(names, pairs_of, c(3000, 3000)), others)
+    if (!only_default) table_of(lapply(names, pairs_of, c(3000, 3000)), others)
   )
 }
 
@@ -91,13 +99,47 @@ halves <- function(domain, skew) {
 no_harm <- function(skew) {
   set.seed(2)
   tasks <- lapply(families, function(data) lapply(rep_len(data, 12), halves, skew))
-  table <- table_of(
-    tasks, list(auto = by_method("auto"), `1-NN` = nearest_neighbour, logistic = logistic)
-  )
-  cbind(shift = if (skew) "class shares" else "none", table)
+  shift <- if (skew) "class shares" else "none"
+  baselines <- if (!only_default) list(`1-NN` = nearest_neighbour, logistic = logistic)
+  table <- cbind(shift, table_of(tasks, c(list(auto = by_method("auto")), baselines)))
+  if (only_default) {
+    recorded <- read.csv("results/no-harm.csv", check.names = FALSE)
+    table <- rbind(table, recorded[recorded$shift == shift & recorded$method != "auto", ])
+  }
+  table
 }
 
-if (length(chosen) == 0 || "suite" %in% chosen) record(suite(), "accuracy")
-if (length(chosen) == 0 || "no-harm" %in% chosen) {
-  record(rbind(no_harm(FALSE), no_harm(TRUE)), "no-harm")
+# The baselines take no missing cells, so they get the source's medians.
+with_medians <- function(classify) {
+  function(task) {
+    medians <- apply(task$x, 2, median, na.rm = TRUE)
+    fill <- function(x) replace(x, is.na(x), replace(medians, is.na(medians), 0)[col(x)[is.na(x)]])
+    classify(modifyList(task, list(x = fill(task$x), y = fill(task$y))))
+  }
 }
+
+forest <- function(task) {
+  model <- ranger::ranger(x = task$x, y = droplevels(task$labels), num.trees = 300, seed = 1)
+  predict(model, task$y)$predictions
+}
+
+# Every ordered pair of domains, but for pancreas, where only the first study has all the types.
+fields <- function() {
+  every_pair <- function(data) {
+    pairs <- subset(expand.grid(from = seq_along(data), to = seq_along(data)), from != to)
+    Map(pair_of, list(data), pairs$from, pairs$to)
+  }
+  tasks <- list(
+    PBMC = every_pair(ot_dataset("pbmc")),
+    Pancreas = list(pair_of(ot_dataset("pancreas"), "wang", "xin")),
+    Heart = every_pair(ot_dataset("heart"))
+  )
+  table_of(tasks, list(
+    auto = by_method("auto"), forest = with_medians(forest), logistic = with_medians(logistic)
+  ))
+}
+
+wanted <- function(part) part %in% chosen || all(chosen == "default")
+if (wanted("suite")) record(suite(), "accuracy")
+if (wanted("no-harm")) record(rbind(no_harm(FALSE), no_harm(TRUE)), "no-harm")
+if (wanted("fields")) record(fields(), "fields")

@@ -23,7 +23,9 @@ record(data.frame(penalty = penalties, matrices), "penalty-memory")
 time_pair <- function(data, from, to) {
   task <- pair_of(data, from, to)
   theirs <- peer("lpl1_fit", x = task$x, y = task$y, labels = as.integer(task$labels))$seconds
-  ours <- measure(function() ot_adapt(task$x, task$y, task$labels))$seconds
+  ours <- measure(function() {
+    suppressWarnings(ot_adapt(task$x, task$y, task$labels), classes = "otadapt_warning_trust")
+  })$seconds
   data.frame(
     pair = paste(from, "to", to), seconds = ours, peer_seconds = theirs, ratio = theirs / ours
   )
