@@ -12,7 +12,7 @@ tuned <- list(
   novelty_axes = 64,
   axis_steps = 3,
   logistic_steps = 30,
-  shift_rounds = 10,
+  shift_rounds = 16,
   alignment_steps = 2,
 
   # The embedding.
@@ -36,7 +36,7 @@ tuned <- list(
   # The target's shares and shift.
   most_rows = 50, # No explanation is exact, so a target counts as at most this many rows
   share_prior = 8, # The rows that the source's class shares count as
-  site_prior = 10, # The rows at zero that shrink a site's effect, which classes may confound
+  site_prior = 3, # The rows at zero that shrink a site's effect, which classes may confound
   outlier_distance = 3, # In medians of the squared distance to a class; farther rows weigh less
 
   # The discriminant transport.

@@ -123,3 +123,6 @@ class_metric <- function(rows, members, shrinkage = tuned$shrinkage) {
     whitener = whitener(moments$covariance, shrinkage)
   )
 }
+
+# A sample's rows, as far as they count against a prior.
+discounted_rows <- function(weights) 1 / (1 / effective_rows(weights) + 1 / tuned$most_rows)

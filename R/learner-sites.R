@@ -20,14 +20,15 @@ without_site_effects <- function(source, effects) {
   source
 }
 
-# Each site's weight lies halfway between its share of the source and its share of the target rows'
-# nearest neighbours, which `index` names.
+# Each site's weight goes from its share of the source toward its share of the target rows' nearest
+# neighbours, which `index` names: halfway for a large target.
 site_weights <- function(source, index, weights) {
   if (nlevels(source$batch) < 2L) {
     return(NULL)
   }
   near <- mean_row(neighbour_means(index, class_indicators(source$batch)), weights)
-  (unname(class_shares(source$batch, source$weights)) + near) / 2
+  shares <- unname(class_shares(source$batch, source$weights))
+  shares + (near - shares) * discounted_rows(weights) / tuned$most_rows / 2
 }
 
 # The classes keep their shares.

@@ -4,7 +4,8 @@
 #   weights     those of the explanations, in the order of explainers()
 #   confidence  the probability that they give, on average, to the class that was called
 #   agreement   the weighted share of their own calls that are the same
-#   between     for each class, their weighted mean squared difference from the fit's share
+#   between     for each class, their weighted mean squared difference from the fit's share,
+#               plus that of its calls, since cautious probabilities keep a share from reaching 0
 class_report <- function(explanations, fitted, task) {
   weights <- vapply(explanations, `[[`, numeric(1L), "weight")
   rows <- task$probe$weights
@@ -19,7 +20,8 @@ class_report <- function(explanations, fitted, task) {
     confidence = weighed(function(prob) sum(rows * called * labelled(prob))),
     agreement = weighed(function(prob) sum(rows * called * hardened(labelled(prob)))),
     novel = task$novel, distance = task$distance,
-    between = weighed(function(prob) mean_row(labelled(prob) - fitted, rows)^2)
+    between = weighed(function(prob) mean_row(labelled(prob) - fitted, rows)^2) +
+      mean_row(fitted - called, rows)^2
   )
 }
 

@@ -21,9 +21,6 @@ share_finder <- function(given, source, method, call) {
   }
 }
 
-# A sample's rows, as far as they count against a prior.
-discounted_rows <- function(weights) 1 / (1 / effective_rows(weights) + 1 / tuned$most_rows)
-
 # How much likelier each class is in the `target` than in the classifier's `prob` for its rows.
 share_ratio <- function(classifier, prob, target, given = NULL) {
   if (is.null(given)) {

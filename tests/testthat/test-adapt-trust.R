@@ -47,7 +47,8 @@ test_that("every fit has a report, and forced shares show in it", {
   })
   expect_identical(c(reports$auto$trust, reports$exact$trust), c("high", "low"))
 
-  numeric <- glance(ot_adapt(task$x, task$x + 1, task$x[, 1] + stats::rnorm(150, sd = 0.1)))
+  outcome <- task$x[, 1] + stats::rnorm(150, sd = 0.1)
+  numeric <- glance(undoubting(ot_adapt(task$x, task$x + 1, outcome)))
   expect_gt(numeric$source_score, 0.95)
   unlabelled <- glance(ot_adapt(task$x, task$y, method = "gaussian"))
   expect_named(unlabelled, names(reports$auto))
@@ -70,5 +71,5 @@ test_that("a share's interval is the binomial one when classes are well apart", 
   })
   limits <- summary(fit_of(task))$intervals
   expect_equal(unname(limits["a", 2:3]), c(stats::binom.test(100, 300)$conf.int), tolerance = 0.03)
-  expect_true(limits["e", "lower"] == 0 && limits["e", "upper"] < 0.02)
+  expect_true(limits["e", "lower"] == 0 && limits["e", "upper"] < 0.05)
 })

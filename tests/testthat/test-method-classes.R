@@ -130,7 +130,7 @@ test_that("sites that are like the target weigh more, and one site changes nothi
   site <- rep_len(c("near", "far", "farther"), 300)
   task$x <- task$x + 3 * outer(site == "far", sin(1:10)) + 3 * outer(site == "farther", cos(1:10))
   fit <- fit_of(task, source_batch = site)
-  expect_gt(summary(fit)$sites[["near"]], 0.5)
+  expect_gt(summary(fit)$sites[["near"]], 0.45)
   expect_gt(mean(predict(fit) == task$truth), 0.93)
   expect_output(print(fit), "Sites: +\"far\", \"farther\", \"near\"")
   expect_identical(
@@ -141,7 +141,10 @@ test_that("sites that are like the target weigh more, and one site changes nothi
   sites <- new_domain(task$x, labels = task$labels, batch = factor(site))
   linear <- stats::coef(stats::lm(task$x ~ task$labels + site))[6:7, ]
   effects <- site_effects(sites)
-  expect_equal(t(t(effects[2:3, ]) - effects[1, ]), linear, tolerance = 0.02, ignore_attr = TRUE)
+  expect_equal(
+    t(t(effects[2:3, ]) - effects[1, ]), linear * 100 / (100 + tuned$site_prior),
+    tolerance = 0.005, ignore_attr = TRUE
+  )
 })
 
 test_that("tiny, constant and one-class domains give finite answers", {
