@@ -17,10 +17,11 @@ classifier_core <- function(source) {
   # then set back.
   boost <- (metric$totals + 1e-12)^-tuned$balance
   weights <- normalise(source$weights * boost[source$labels])
+  ridge <- min(tuned$ridge, ncol(points))
   linear <- .Call(ffi_logistic, list(
     design = cbind(points, 1), labels = source$labels, classes = nlevels(source$labels),
     weights = weights, steps = as.integer(tuned$logistic_steps),
-    ridge = c(rep(tuned$ridge, ncol(points)), 0.01) / effective_rows(source$weights)
+    ridge = c(rep(ridge, ncol(points)), 0.01) / effective_rows(source$weights)
   ), NULL)
   list(
     variance = variance, whitener = whitener, white_variance = mean_square(points),

@@ -26,7 +26,7 @@ tuned <- list(
   shrinkage = 0.3, # The ridge on a covariance within classes, in mean eigenvalues
 
   # The classifier.
-  ridge = 20, # On whitened rows. More than the source alone would ask for, to withstand a shift
+  ridge = 20, # More than the source asks for, to withstand a shift; at most 1 for each coordinate
   balance = 0.5, # A class weighs in the regression as this power of its rarity
   sharpness_prior = 1, # The precision of a prior that the regression needs no temperature
   voters = 15, # Enough neighbours to give a probability
@@ -36,7 +36,7 @@ tuned <- list(
   # The target's shares and shift.
   most_rows = 50, # No explanation is exact, so a target counts as at most this many rows
   share_prior = 8, # The rows that the source's class shares count as
-  site_prior = 3, # The rows at zero that shrink a site's effect, which classes may confound
+  site_prior = 10, # The rows at zero that shrink a site's effect, which classes may confound
   outlier_distance = 3, # In medians of the squared distance to a class; farther rows weigh less
 
   # The discriminant transport.
