@@ -44,7 +44,7 @@
 #'
 #' **A later test should still include the batch**, as in `~ cancer + batch`. The correction uses up
 #' degrees of freedom, and in an unbalanced design a test that leaves the batch out is too sure of
-#' itself (Nygaard, Rodland and Hovig 2016).
+#' itself.
 #'
 #' @param x A numeric matrix or a data frame, with a row for each sample; or a sparse matrix or
 #'   another of the [containers]. Columns that are not numbers, or that `batch`, `keep` or `labels`
@@ -63,8 +63,6 @@
 #'   `ot_correction()`: plain R data that [saveRDS()] can store, about the size of `x`.
 #'
 #'   Batches are measured on the workers of a `future::plan()`, if one is set.
-#' @references Johnson, Li and Rabinovic (2007). Adjusting batch effects in microarray expression
-#'   data using empirical Bayes methods. *Biostatistics* 8(1).
 #' @seealso [ot_adapt()], which also takes paired standards.
 #' @examples
 #' # The second lab reads high, and has few of one species.
