@@ -103,7 +103,7 @@ error.
 
 \strong{A later test should still include the batch}, as in \code{~ cancer + batch}. The correction uses up
 degrees of freedom, and in an unbalanced design a test that leaves the batch out is too sure of
-itself (Nygaard, Rodland and Hovig 2016).
+itself.
 }
 
 \examples{
@@ -118,10 +118,6 @@ aggregate(Petal.Length ~ lab + Species, corrected, mean)
 fit <- ot_correction(flowers, "lab", reference = "a")
 summary(fit)
 ot_transform(fit, flowers[130, ])
-}
-\references{
-Johnson, Li and Rabinovic (2007). Adjusting batch effects in microarray expression
-data using empirical Bayes methods. \emph{Biostatistics} 8(1).
 }
 \seealso{
 \code{\link[=ot_adapt]{ot_adapt()}}, which also takes paired standards.
