@@ -3,7 +3,10 @@
 #' Gives the fit that [ot_adapt()] would give for `target`, with the same source, method and
 #' settings, but without reading the source or training on it again.
 #'
-#' @param object An `ot_adapt`, or an `ot_tune`.
+#' For an [ot_correction], the source is its corrected rows, which stay as they are. So
+#' `ot_transform(update(fit, target), target, to = "source")` adds new batches to them.
+#'
+#' @param object An `ot_adapt`, an `ot_tune`, or an `ot_correction` that was made without `keep`.
 #' @param target Rows of the new target, in any form that [ot_adapt()] takes.
 #' @param ... The options of [ot_adapt()] that describe the target: `assay`, `batch`,
 #'   `pairs`, `target_labels`, `target_weights` and `target_shares`, and as `keep` a data frame of
@@ -18,7 +21,11 @@
 #' @export
 update.ot_adapt <- function(object, target, ...) {
   call <- environment()
-  fit <- check_fit(object, "object", call)
+  fit <- if (inherits(object, "ot_correction")) {
+    corrected_as_source(upgrade(object, call), call)
+  } else {
+    check_fit(object, "object", call)
+  }
   if (missing(target)) fail("{.arg target} is missing.", call)
   if (is.list(fit$settings$learner) && is.null(fit$settings$learner$fit)) {
     fail("This fit was saved without its {.arg learner}. Call {.fn ot_adapt} again.", call)
@@ -41,3 +48,23 @@ update.ot_adapt <- function(object, target, ...) {
 #' @rdname update.ot_adapt
 #' @export
 update.ot_tune <- update.ot_adapt
+
+#' @rdname update.ot_adapt
+#' @export
+update.ot_correction <- update.ot_adapt
+
+# A default fit that has the corrected rows for its source, and no target yet.
+corrected_as_source <- function(correction, call) {
+  data <- correction$data
+  if (!is.null(data$schema$keep)) {
+    fail("A correction with {.arg keep} can't be updated. Correct all the rows again.", call)
+  }
+  schema <- data$schema
+  schema$filler <- NULL
+  source <- new_domain(
+    take_rows(corrected_rows(correction, data), data$rows),
+    labels = data$labels, rows = data$rows, size = data$size, schema = schema
+  )
+  settings <- resolve_settings(list(), settings_of(find_method("auto", call)), call)
+  new_fit("auto", settings, source, slice_domain(source, integer()), NULL, list(), NULL)
+}

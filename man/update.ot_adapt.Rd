@@ -3,14 +3,17 @@
 \name{update.ot_adapt}
 \alias{update.ot_adapt}
 \alias{update.ot_tune}
+\alias{update.ot_correction}
 \title{Fit the same source to another target}
 \usage{
 \method{update}{ot_adapt}(object, target, ...)
 
 \method{update}{ot_tune}(object, target, ...)
+
+\method{update}{ot_correction}(object, target, ...)
 }
 \arguments{
-\item{object}{An \code{ot_adapt}, or an \code{ot_tune}.}
+\item{object}{An \code{ot_adapt}, an \code{ot_tune}, or an \code{ot_correction} that was made without \code{keep}.}
 
 \item{target}{Rows of the new target, in any form that \code{\link[=ot_adapt]{ot_adapt()}} takes.}
 
@@ -25,6 +28,10 @@ An \code{ot_adapt}.
 \description{
 Gives the fit that \code{\link[=ot_adapt]{ot_adapt()}} would give for \code{target}, with the same source, method and
 settings, but without reading the source or training on it again.
+}
+\details{
+For an \link{ot_correction}, the source is its corrected rows, which stay as they are. So
+\code{ot_transform(update(fit, target), target, to = "source")} adds new batches to them.
 }
 \examples{
 set.seed(1)

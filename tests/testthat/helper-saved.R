@@ -5,6 +5,7 @@ saved_outputs <- function(objects, rows) {
     switch(utils::tail(class(object), 1),
       ot_plan = as.matrix(object),
       ot_map = predict(object, rows),
+      ot_correction = list(ot_transform(object), ot_transform(object, rows)),
       list(
         augment(object), augment(object, rows), ot_transform(object, rows, to = "source"),
         ot_transform(object, rows, to = "target")
@@ -26,6 +27,8 @@ objects_to_save <- function() {
     numeric = ot_adapt(source[1:2], target, source$w),
     curves = ot_adapt(curved[1:2], exp(curved[1:2] / 2)),
     tuned = ot_tune(kind ~ ., source, target, "gaussian"),
+    paired = ot_adapt(source[1:3], target, pairs = cbind(1:6, 1:6)),
+    correction = ot_correction(target[-4], "day"),
     exact_plan = ot_solve(cost), entropic_plan = ot_solve(cost, entropy = 1),
     linear = ot_map(data$x, data$y), rbf = ot_map(data$x, data$y, "rbf")
   ))

@@ -82,3 +82,27 @@ test_that("a domain's slice keeps its rows' numbers, weights and labels together
   expect_equal(c(part$rows, 11 * part$weights, part$size), c(2, 9, 2, 9, 10))
   expect_identical(c(part$missing), part$labels == 2)
 })
+
+test_that("update() adds a new batch to corrected rows, which stay as they are", {
+  flowers <- cbind(iris[1:4], lab = c("a", "b", "c"))
+  offset <- c(a = 0, b = 1, c = 3)[flowers$lab]
+  flowers[1:4] <- flowers[1:4] + offset
+  old <- flowers[flowers$lab != "c", ]
+  new <- flowers[flowers$lab == "c", ]
+  correction <- ot_correction(old, "lab", reference = "a")
+  added <- ot_transform(update(correction, new), new, to = "source")
+  expect_lt(max(abs(colMeans(added[1:4] - new[1:4] + 3))), 0.3)
+  kept <- ot_correction(old, "lab", keep = ~Petal.Width)
+  expect_input_error(update(kept, new), "can't be updated")
+})
+
+test_that("a fit that keeps a covariate holds nothing else of its caller's", {
+  in_function <- function() {
+    flowers <- cbind(iris, lab = c("a", "b"), id = paste0("secret", 1:150))
+    list(
+      ot_correction(flowers, "lab", keep = ~ log(Petal.Width)),
+      ot_adapt(Species ~ Sepal.Length, flowers, flowers, keep = ~ log(Petal.Width))
+    )
+  }
+  expect_false(holds_text(suppressWarnings(rlang::zap_srcref(in_function)()), "secret"))
+})
