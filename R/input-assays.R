@@ -99,6 +99,8 @@ read_container.Seurat <- function(x, assay, arg, call) {
 
 #' @export
 restore_container.Seurat <- function(x, values, assay) {
+  # Otherwise Seurat 5 looks for counts in the new assay, and warns that it has none.
+  rlang::local_options(Seurat.object.assay.calcn = FALSE)
   x[["corrected"]] <- SeuratObject::CreateAssayObject(data = t(values))
   x
 }
