@@ -17,7 +17,7 @@
 #'   under the fit's `scale`, on at most 1000 rows of each. The source is weighted to the target's
 #'   class shares. `chance` is the distance between two halves of the source.
 #' * `spread`: the total standard deviation of the moved rows over that of the target. Far below 1,
-#'   the rows have collapsed toward their mean, and a smaller `entropy` will help.
+#'   the rows have collapsed toward their mean, as they do under a plan with a large `entropy`.
 #' * `shares`: for classes, a matrix of their shares in the source and in each batch of the target.
 #' * `intervals`: for classes, each one's `share`, with its `lower` and `upper` 95% limit.
 #' * `sites`: the weights of the source's sites, if it has a `source_batch`.

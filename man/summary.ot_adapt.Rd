@@ -22,7 +22,7 @@ A \code{summary.ot_adapt}, a list of:
 under the fit's \code{scale}, on at most 1000 rows of each. The source is weighted to the target's
 class shares. \code{chance} is the distance between two halves of the source.
 \item \code{spread}: the total standard deviation of the moved rows over that of the target. Far below 1,
-the rows have collapsed toward their mean, and a smaller \code{entropy} will help.
+the rows have collapsed toward their mean, as they do under a plan with a large \code{entropy}.
 \item \code{shares}: for classes, a matrix of their shares in the source and in each batch of the target.
 \item \code{intervals}: for classes, each one's \code{share}, with its \code{lower} and \code{upper} 95\% limit.
 \item \code{sites}: the weights of the source's sites, if it has a \code{source_batch}.
