@@ -27,7 +27,10 @@ for platform in "$@"; do
   case "$platform" in
     windows)
       build windows.exe x86_64-w64-mingw32-gcc-posix -static
-      WINEPREFIX="$work/wine" WINEDEBUG=-all wine "$work/windows.exe" ;;
+      # Wine's folder links to the whole file system, which R CMD build would copy from the tree.
+      prefix=$(mktemp -d)
+      trap 'rm -rf "$prefix" || true' EXIT
+      WINEPREFIX="$prefix" WINEDEBUG=-all wine "$work/windows.exe" ;;
     arm) run_on_arm aarch64-linux-gnu-gcc ;;
     arm-clang) run_on_arm clang --target=aarch64-linux-gnu ;;
     races)
