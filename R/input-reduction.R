@@ -4,6 +4,9 @@
 # Up to this many cells (64 MB), a dense copy is no burden.
 most_densified_cells <- 8e6
 
+# A fit holds about six copies of dense data while it works.
+densified_bytes_per_cell <- 48
+
 # The usual number for atlases of cells: beyond it components are mostly sampling noise.
 reduced_columns <- 50L
 
@@ -15,9 +18,9 @@ fit_reduction <- function(tables, schema, call) {
   values <- lapply(tables, `[[`, "values")
   width <- length(schema$widths)
   cells <- sum(vapply(values, nrow, numeric(1L))) * width
-  large <- cells > min(most_densified_cells, memory_budget(call) / 48) && width > reduced_columns
-  plain <- length(schema$terms) == 0L && all(schema$widths == 1L)
-  if (!large || !plain || !any(vapply(values, is_sparse, NA))) {
+  most <- min(most_densified_cells, memory_budget(call) / densified_bytes_per_cell)
+  large <- cells > most && width > reduced_columns
+  if (!large || !has_only_numbers(schema) || !any(vapply(values, is_sparse, NA))) {
     return(NULL)
   }
   samples <- lapply(tables, sparse_sample, schema, reduction_rows %/% length(tables), call)
@@ -63,11 +66,11 @@ check_dense_result <- function(table, schema, call) {
   if (is_sparse(table$values)) check_dense_copy(table$values, table$arg, call, way_out)
 }
 
-# The columns of `data`, moved as far as their components were.
-expand_components <- function(schema, data, components, arg, call) {
+# The columns of `data`, of which `dense` is a copy, moved as far as their components were.
+expand_components <- function(schema, data, dense, components, arg, call) {
   reduction <- schema$reduction
   steps <- components - encode_components(schema, data, arg, call)
-  values <- encode_numbers(schema, data, arg, call)
+  values <- encode_numbers(schema, dense, arg, call)
   least <- if (isTRUE(min(values, na.rm = TRUE) >= 0)) 0 else -Inf
   values <- values + row_products(steps, reduction$axes * reduction$spread)
   values[which(values < least)] <- least

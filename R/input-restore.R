@@ -58,8 +58,9 @@ without_filled_cells <- function(values, domain) {
 
 # The user's container with these `values` for its plain numeric columns.
 restore_values <- function(table, schema, values, call) {
+  dense <- dense_rows(table$values)
   if (!is.null(schema$reduction)) {
-    values <- expand_components(schema, table$values, values, table$arg, call)
+    values <- expand_components(schema, table$values, dense, values, table$arg, call)
   }
-  restore_table(table, replace_numbers(schema, dense_rows(table$values), values, table$arg, call))
+  restore_table(table, replace_numbers(schema, dense, values, table$arg, call))
 }

@@ -31,13 +31,15 @@ new_schema <- function(source, terms, env, call, arg = "source") {
   schema
 }
 
+# Whether each predictor is one plain numeric column.
+has_only_numbers <- function(schema) length(schema$terms) == 0L && all(schema$widths == 1L)
+
 # The same predictors, as another table holds them.
 schema_like <- function(schema, data) {
   if (is.null(schema$numbers) && has_names(colnames(data)) && !anyDuplicated(colnames(data))) {
     schema$numbers <- colnames(data)
   }
-  plain <- length(schema$terms) == 0L && all(schema$widths == 1L)
-  schema$matrix <- is.null(schema$numbers) || (plain && !is.data.frame(data))
+  schema$matrix <- is.null(schema$numbers) || (has_only_numbers(schema) && !is.data.frame(data))
   schema[c("filler", "batch_column")] <- NULL
   schema
 }

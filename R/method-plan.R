@@ -84,13 +84,13 @@ solution_plan.ot_plan_solution <- function(solution, pair) {
 solution_mover.ot_plan_solution <- function(solution, pair, to, moved = NULL) {
   plan <- solution_plan(solution, pair)
   pair <- solved_pair(solution, pair)
-  onto <- pair[[to]]$x
-  if (inherits(plan, "ot_gibbs_plan") && !forbids_pairs(pair)) {
-    return(entropic_mover(onto, plan$gibbs[[to]], plan$entropy, solution$metric, solution$divisor))
-  }
-  barycentres <- (if (is.null(solution$sample)) moved) %||% plan_means(plan, onto, to)
-  weights <- (if (to == "target") plan$a else plan$b) * !is.nan(barycentres[, 1L])
-  displacement_mover(pair[[other_side(to)]]$x, barycentres, weights, solution$metric)
+  points <- list(source = pair$source$x, target = pair$target$x)
+  plan_mover(
+    plan, points, to, solution$metric,
+    # A new row has no class, so with forbidden pairs it has no entropic map.
+    divisor = if (!forbids_pairs(pair)) solution$divisor,
+    barycentres = (if (is.null(solution$sample)) moved) %||% plan_means(plan, points[[to]], to)
+  )
 }
 
 # Each fitted row goes to its own barycentre, even if an equal row goes elsewhere.
@@ -100,7 +100,7 @@ moved_source.ot_plan_solution <- function(solution, pair) {
     return(NextMethod())
   }
   moved <- plan_means(solution_plan(solution, pair), pair$target$x, "target")
-  massless <- which(solution$plan$a == 0 | is.nan(moved[, 1L]))
+  massless <- which(!sends_mass(solution$plan, moved, "target"))
   if (length(massless) > 0L) {
     mover <- solution_mover(solution, pair, "target")
     moved[massless, ] <- move(mover, pair$source$x[massless, , drop = FALSE])

@@ -34,14 +34,20 @@ predict.ot_plan <- function(object, newdata = NULL, to = "target", x = NULL, y =
   points <- plan_points(plan, x, y, call)
   from <- points[[other_side(to)]]
   rows <- if (is.null(newdata)) from else check_points_like(newdata, from, "newdata", call)
+  cost <- plan[["points"]]
+  mover <- function(...) {
+    plan_mover(
+      plan, points, to, cost$metric %||% "sqeuclidean", if (!is.null(cost)) 1, ..., call = call
+    )
+  }
   if (is.null(newdata)) {
     moved <- plan_means(plan, points[[to]], to)
     idle <- which(!sends_mass(plan, moved, to))
     if (length(idle) > 0L) {
-      moved[idle, ] <- move(plan_mover(plan, points, to, call), from[idle, , drop = FALSE])
+      moved[idle, ] <- move(mover(barycentres = moved), from[idle, , drop = FALSE])
     }
   } else {
-    moved <- move(plan_mover(plan, points, to, call), rows)
+    moved <- move(mover(), rows)
   }
   names <- list(rownames(rows), colnames(points[[to]]))
   dimnames(moved) <- if (any(lengths(names) > 0L)) names
@@ -76,13 +82,14 @@ sends_mass <- function(plan, barycentres, to) {
   (if (to == "target") plan$a else plan$b) > 0 & !is.nan(barycentres[, 1L])
 }
 
-plan_mover <- function(plan, points, to, call) {
-  cost <- plan[["points"]]
-  if (!is.null(cost) && inherits(plan, "ot_gibbs_plan")) {
-    return(entropic_mover(points[[to]], plan$gibbs[[to]], plan$entropy, cost$metric, 1))
+# The mover under a plan between the `source` and `target` `points`. It is the entropic map if the
+# plan has one and the `divisor` of its cost is known.
+plan_mover <- function(plan, points, to, metric, divisor = NULL,
+                       barycentres = plan_means(plan, points[[to]], to), call = NULL) {
+  if (!is.null(divisor) && inherits(plan, "ot_gibbs_plan")) {
+    return(entropic_mover(points[[to]], plan$gibbs[[to]], plan$entropy, metric, divisor))
   }
-  barycentres <- plan_means(plan, points[[to]], to)
   weights <- (if (to == "target") plan$a else plan$b) * sends_mass(plan, barycentres, to)
   if (all(weights == 0)) fail("The plan moves no mass, so it can't move rows.", call)
-  displacement_mover(points[[other_side(to)]], barycentres, weights, cost$metric %||% "sqeuclidean")
+  displacement_mover(points[[other_side(to)]], barycentres, weights, metric)
 }
