@@ -12,6 +12,8 @@ mixture_rows <- c(all = 6000L, each = 200L)
 mixture_rounds <- c(4L, 8L)
 # Local effects whose variance is this share of that within populations.
 poor_amplitude <- 0.5
+# Batches overlap as given if their means vary by less than this share of the variance within them.
+overlapping_variance <- 0.5
 
 # Gives for each of the `samples` the parts of a correction mover. `reference` is the number of the
 # batch that stays, if any. `each(jobs, work, shared)` runs the work on single batches.
@@ -24,7 +26,8 @@ fit_batch_corrections <- function(samples, support, reference = NULL, each = lap
   }
   parts <- lapply(meeting$scalings, function(scaling) list(scaling = scaling_mover(scaling)))
   moments <- Map(rescale_moments, meeting$moments, meeting$scalings)
-  shapes <- batch_shapes(samples, parts, meeting, reference, each)
+  trust <- populations$trust %||% 1
+  shapes <- if (trust == 1) batch_shapes(samples, parts, meeting, reference, each)
   for (b in which(lengths(shapes) > 0L)) {
     parts[[b]]$shape <- shapes[[b]]$shape
     moments[[b]]$mean <- moments[[b]]$mean + shapes[[b]]$changes
@@ -33,7 +36,9 @@ fit_batch_corrections <- function(samples, support, reference = NULL, each = lap
     local_displacements(moments, meeting$silent, populations, support, reference)
   }
   for (b in setdiff(seq_along(displacements), reference)) {
-    parts[[b]]$local <- list(gate = samples[[b]]$gate, displacements = displacements[[b]])
+    parts[[b]]$local <- list(
+      gate = samples[[b]]$gate, displacements = trust * displacements[[b]], trust = trust
+    )
   }
   parts
 }
@@ -57,7 +62,7 @@ with_gates <- function(samples, populations) {
   }, samples, populations$gates)
 }
 
-# What fit_populations() gives, with its `space`; NULL if one population explains the batches.
+# What fit_populations() gives, with its `space` and `trust`; NULL if one population is enough.
 find_populations <- function(samples, support, scalings) {
   sizes <- vapply(samples, function(sample) nrow(sample$x), integer(1L))
   # A batch far larger than all the others adds little to a comparison with them.
@@ -89,14 +94,36 @@ find_populations <- function(samples, support, scalings) {
     }, found$gates, embeddings)
     found
   }
-  first <- fit(registered_embeddings(samples, scalings, support), anchors[1L], mixture_rounds[1L])
-  # Where translations explain little, the batches may rather be alike but for their scales.
-  if (first$amplitude > poor_amplitude) {
-    other <- fit(matched, anchors[1L], mixture_rounds[1L])
-    if (mixture_cost(other) < mixture_cost(first)) first <- other
-  }
+  delayedAssign("given", given_embeddings(samples, support))
+  first <- first_fit(
+    function(embeddings) fit(embeddings, anchors[1L], mixture_rounds[1L]),
+    registered_embeddings(samples, scalings, support), matched,
+    if (all(unlist(classes) == 0L) && overlap(embedded_rows(given, samples))) given
+  )
   scalings <- meet_batches(with_gates(samples, first), support, NULL)$scalings
   space <- embedding_space(samples, scalings, support)
   second <- fit(lapply(scalings, embedding_under, space), anchors[2L], mixture_rounds[2L], first)
-  c(second, list(space = space))
+  c(second, list(space = space, trust = first$trust %||% 1))
+}
+
+# The mixture has local optima, so `fit` is tried from up to three embeddings. If none gives small
+# local effects, the fits can't tell right matches from wrong, and batches that overlap as `given`
+# are best matched where they lie. Only a share of the local effects, the `trust`, is then removed.
+first_fit <- function(fit, registered, matched, given) {
+  fits <- list(fit(registered))
+  if (fits[[1L]]$amplitude <= poor_amplitude) {
+    return(fits[[1L]])
+  }
+  # Where translations explain little, the batches may rather be alike but for their scales.
+  fits <- c(fits, list(fit(matched)), if (!is.null(given)) list(fit(given)))
+  best <- fits[[which.min(vapply(fits, mixture_cost, numeric(1L)))]]
+  if (is.null(given) || best$amplitude <= most_amplitude) {
+    return(best)
+  }
+  c(fits[[3L]], list(trust = most_amplitude / best$amplitude))
+}
+
+overlap <- function(zs) {
+  scatter <- function(z) sum(diag(centred_scatter(z)))
+  scatter(do.call(rbind, zs)) < (1 + overlapping_variance) * sum(vapply(zs, scatter, numeric(1L)))
 }

@@ -29,6 +29,11 @@ embedding_under <- function(scaling, space) {
 
 embedded_rows <- function(embeddings, samples) Map(move, embeddings, lapply(samples, `[[`, "x"))
 
+given_embeddings <- function(samples, support) {
+  unchanged <- rep(list(no_scaling(ncol(samples[[1L]]$x))), length(samples))
+  lapply(unchanged, embedding_under, embedding_space(samples, unchanged, support))
+}
+
 sample_codes <- function(sample) sample$classes %||% integer(nrow(sample$x))
 
 # Embeddings that register the batches, each with one gain and a translation. `scalings` would match

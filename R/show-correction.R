@@ -67,6 +67,7 @@ print.ot_correction <- function(x, ...) {
   data <- fit$data
   batches <- levels(data$batch)
   kinds <- table(correction_kinds(fit))
+  trust <- min(1, unlist(lapply(fit$corrections$parts, function(parts) parts$local$trust)))
   print_fields("Batch correction", c(
     Data = sprintf("%d rows of %d columns", nrow(data$x), ncol(data$x)),
     Columns = if (!is.null(data$schema$numbers)) some(data$schema$numbers),
@@ -74,7 +75,10 @@ print.ot_correction <- function(x, ...) {
     Toward = if (is.null(fit$reference)) "their barycentre" else some(batches[fit$reference]),
     Kept = if (!is.null(data$schema$keep)) some(setdiff(data$schema$keep$labels, "intercept")),
     Classes = if (!is.null(data$labels)) some(levels(droplevels(data$labels))),
-    Corrections = paste0(names(kinds), " (", kinds, ")", collapse = ", ")
+    Corrections = paste0(names(kinds), " (", kinds, ")", collapse = ", "),
+    Matching = if (trust < 1) {
+      sprintf("uncertain, so the local map goes %.0f%% of the way; `labels` help", 100 * trust)
+    }
   ))
   invisible(x)
 }

@@ -160,3 +160,22 @@ test_that("a local map is the same for any order, units, company and thread coun
   moved <- ot_transform(adapted, x[201:400, ], to = "source")
   expect_lt(rms(ot_transform(adapted, moved, to = "target") - x[201:400, ]), 0.05)
 })
+
+test_that("where matches are a guess, other batches still tell a row's class as well as before", {
+  # Each batch has four of seven classes, and moves each by half the distance between them.
+  across_batches <- function(x, class, batch) {
+    cost <- ot_cost(x, x) + 1e9 * outer(batch, batch, `==`)
+    mean(class[max.col(-cost, "first")] == class)
+  }
+  scores <- vapply(1:6, function(seed) {
+    set.seed(seed)
+    class <- c(replicate(4L, rep(sample(7L, 4L), 60L)))
+    batch <- rep(1:4, each = 240L)
+    effects <- 1.5 * normal_rows(28L, 8L)[7L * (batch - 1L) + class, ]
+    x <- 3 * normal_rows(7L, 8L)[class, ] + effects + normal_rows(960L, 8L)
+    fit <- ot_correction(x, batch)
+    expect_output(print(fit), "Matching:? +uncertain")
+    c(across_batches(x, class, batch), across_batches(ot_transform(fit), class, batch))
+  }, numeric(2L))
+  expect_gt(mean(scores[2L, ]), mean(scores[1L, ]) - 0.05)
+})
