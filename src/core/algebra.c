@@ -9,7 +9,7 @@
 
 #include "simd.h"
 
-enum { PANEL = 128 };
+enum { PANEL_WIDTH = 128 };
 static const double ONE = 1, MINUS_ONE = -1;
 
 static double *entry(double *matrix, int size, int row, int column) {
@@ -18,8 +18,8 @@ static double *entry(double *matrix, int size, int row, int column) {
 
 // Leaves L, with L L' = matrix, in the lower triangle.
 static void factorise(host *h, double *matrix, int size) {
-  for (int first = 0; first < size; first += PANEL) {
-    const int width = min_int(PANEL, size - first), below = size - first - width;
+  for (int first = 0; first < size; first += PANEL_WIDTH) {
+    const int width = min_int(PANEL_WIDTH, size - first), below = size - first - width;
     double *corner = entry(matrix, size, first, first), *under = corner + width;
     int failed = 0;
     F77_CALL(dpotrf)("L", &width, corner, &size, &failed FCONE);
@@ -50,9 +50,9 @@ static void back_solve(host *h, double *factor, int size, int first, double *sid
 
 void solve_definite(host *h, double *matrix, int size, double *right_sides, int count) {
   factorise(h, matrix, size);
-  for (int first = 0; first < count; first += PANEL) {
+  for (int first = 0; first < count; first += PANEL_WIDTH) {
     back_solve(h, matrix, size, 0, entry(right_sides, size, 0, first),
-               min_int(PANEL, count - first));
+               min_int(PANEL_WIDTH, count - first));
   }
 }
 
@@ -60,10 +60,10 @@ void solve_definite(host *h, double *matrix, int size, double *right_sides, int 
 // overwrite the factor's own column, and the rest follows by symmetry.
 void invert_definite(host *h, double *matrix, int size) {
   const scratch_block *mark = h->scratch;
-  double *panel = NEW(h, double, (size_t)size *PANEL);
+  double *panel = NEW(h, double, (size_t)size *PANEL_WIDTH);
   factorise(h, matrix, size);
-  for (int first = 0; first < size; first += PANEL) {
-    const int width = min_int(PANEL, size - first);
+  for (int first = 0; first < size; first += PANEL_WIDTH) {
+    const int width = min_int(PANEL_WIDTH, size - first);
     memset(panel, 0, (size_t)size * width * sizeof(double));
     for (int k = 0; k < width; k++) {
       *entry(panel, size, first + k, k) = 1;

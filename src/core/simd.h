@@ -16,8 +16,8 @@
 #endif
 #endif
 
-// Points go BLOCK to a strip, and LEAF to a leaf of a tree.
-enum { BLOCK = 8, LEAF = 4 * BLOCK };
+// Points go BLOCK to a strip, and LEAF to a leaf of a tree. Stored columns go PANEL to a panel.
+enum { BLOCK = 8, LEAF = 4 * BLOCK, PANEL = 4 };
 
 static inline int padded(int n) {
   return divide_up(n, BLOCK) * BLOCK;
@@ -127,6 +127,7 @@ typedef struct {
 typedef struct {
   double least, certain;
   uint32_t lot; // Of the first block
+  bool whole;   // Blocks that fail are kept too. Only without lots
 } block_sieve;
 
 // Lots advance by these steps down a column and along a row, which spreads them evenly both ways.
@@ -196,6 +197,8 @@ typedef struct {
   power_sums (*powers)(int n, const double *x, double origin, double shift, const double *weights);
   // y = exp(factor * x), for exponents below 709.
   void (*exponential)(int n, double factor, const double *x, double *y);
+  // y = log(x), where x is taken as at least `least`, a positive normal number.
+  void (*logarithm)(int n, const double *x, double least, double *y);
   // y = centre + knee * asinh((x - centre) / knee).
   void (*damp)(int n, const double *x, const double *centre, double knee, double *y);
   // A dot product, for a `cost` that is infinite only where `mass` is zero.
@@ -210,6 +213,9 @@ typedef struct {
   // y += factor * the values, or their squares.
   void (*blocks_axpy)(int count, const float *values, const int32_t *rows, double factor,
                       bool squared, double *y);
+  // The same for a panel of whole columns, of `n` padded entries, that lie one after another.
+  void (*panel_dot)(int n, const float *values, const double *x, double *sums);
+  void (*panel_axpy)(int n, const float *values, const double *factors, double *y);
 } simd_kernels;
 
 extern const simd_kernels *simd;

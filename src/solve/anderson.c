@@ -20,9 +20,7 @@ anderson anderson_new(host *h, int n, const double *weights) {
 }
 
 static void weighted_products(const anderson *a, const double *vector, int count, double *out) {
-  for (int i = 0; i < a->n; i++) {
-    a->weighted[i] = a->weights[i] * vector[i];
-  }
+  simd->times(a->n, a->weights, vector, a->weighted);
   for (int k = 0; k < count; k++) {
     out[k] = simd->dot(a->n, a->weighted, a->step_changes + (size_t)k * a->n);
   }

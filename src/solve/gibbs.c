@@ -22,18 +22,6 @@ struct gibbs_store {
   double *column_duals, *column_costs;
 };
 
-marginal_term marginal_at(double weight, double rho, double entropy, double offset,
-                          double scaling) {
-  if (weight == 0) {
-    return (marginal_term){0, 0};
-  }
-  if (isinf(rho)) {
-    return (marginal_term){weight, weight * scaling};
-  }
-  const double exponent = -(offset + entropy * scaling) / rho;
-  return (marginal_term){weight * exp(exponent), -weight * (rho / entropy) * expm1(exponent)};
-}
-
 gibbs gibbs_new(host *h, const problem *p, double capacity) {
   const int n = p->cost->n, m = p->cost->m, width = p->cost->tile_width;
   gibbs_store *s = ZEROS(h, gibbs_store, 1);

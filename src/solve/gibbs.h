@@ -7,6 +7,8 @@
 #ifndef OTADAPT_GIBBS_H
 #define OTADAPT_GIBBS_H
 
+#include <math.h>
+
 #include "entropic-plan.h"
 #include "plan-copy.h"
 #include "problem.h"
@@ -18,7 +20,17 @@ typedef struct {
 
 // The mass that a row or column should have at the potential offset + entropy * scaling. With a
 // hard marginal, `dual` leaves out the constant weight * offset.
-marginal_term marginal_at(double weight, double rho, double entropy, double offset, double scaling);
+static inline marginal_term marginal_at(double weight, double rho, double entropy, double offset,
+                          double scaling) {
+  if (weight == 0) {
+    return (marginal_term){0, 0};
+  }
+  if (isinf(rho)) {
+    return (marginal_term){weight, weight * scaling};
+  }
+  const double exponent = -(offset + entropy * scaling) / rho;
+  return (marginal_term){weight * exp(exponent), -weight * (rho / entropy) * expm1(exponent)};
+}
 
 typedef struct gibbs_store gibbs_store;
 

@@ -10,6 +10,8 @@ static const double FEWEST_PER_NODE = 128, MOST_PER_NODE = 800;
 static const double MOST_SHARES = 3;
 // The sieve follows the room from column to column, by at most this factor each time.
 static const double FASTEST_CHANGE = 4;
+// A column that needs this share of its blocks is kept whole, which is quicker to sweep.
+static const double WHOLE_SHARE = 0.6;
 // Visiting a column costs about this many operations.
 static const double WORK_PER_COLUMN = 100;
 
@@ -26,12 +28,14 @@ typedef struct {
   size_t used;              // Blocks
   int end;                  // Its last column, plus one
   double certain, coarsest; // Its sieve: now, and at most in this copy
+  double needed;            // The share of their blocks that its last few columns needed
   char spacing[64];
 } slice_room;
 
 struct plan_copy {
   int n, m, tile_width, slices;
   size_t room; // Blocks for each slice
+  bool holds_all;
   double negligible;
   slice_room *rooms;
   stored_column *columns;
@@ -50,6 +54,7 @@ plan_copy *copy_new(host *h, const cost *c, int slices, double capacity) {
                       .tile_width = c->tile_width,
                       .slices = slices,
                       .room = (size_t)(capacity >= pairs ? whole : thinned),
+                      .holds_all = capacity >= pairs,
                       .rooms = ZEROS(h, slice_room, slices),
                       .columns = ZEROS(h, stored_column, c->m),
                       .slice_sums = NEW(h, double, (size_t)slices *padded(c->n))};
@@ -60,6 +65,7 @@ plan_copy *copy_new(host *h, const cost *c, int slices, double capacity) {
   for (int slice = 0; slice < slices; slice++) {
     copy->rooms[slice].values = values + slice * stride * BLOCK;
     copy->rooms[slice].rows = rows + slice * stride;
+    copy->rooms[slice].needed = 1;
     copy->rooms[slice].end = min_int(c->m, slice_start(tiles, slices, slice + 1) * c->tile_width);
   }
   return copy;
@@ -110,10 +116,14 @@ void copy_column(plan_copy *copy, int slice, int j, int n, double factor, const 
   slice_room *own = copy->rooms + slice;
   const double left = (double)(copy->room - own->used), share = left / (own->end - j);
   stored_column column = {own->values + own->used * BLOCK, own->rows + own->used, 0};
+  const int blocks = divide_up(copy->n, BLOCK);
+  const bool whole = copy->holds_all && n == copy->n && own->needed > WHOLE_SHARE;
   do {
-    const block_sieve sieve = {copy->negligible, own->certain, (uint32_t)j * LOT_STEP_ACROSS};
-    column.count =
+    const block_sieve sieve = {copy->negligible, own->certain, (uint32_t)j * LOT_STEP_ACROSS, whole};
+    const int needed =
         simd->blocks_pack(n, factor, weights, row_factor, sieve, column.values, column.rows);
+    column.count = whole ? blocks : needed;
+    own->needed += ((double)needed / blocks - own->needed) / BLOCK;
     own->coarsest = greater(own->coarsest, sieve.certain);
     own->certain = next_sieve(copy, own->certain, column.count, share);
   } while (column.count > lesser(MOST_SHARES * share, (left + share) / 2));
@@ -140,19 +150,44 @@ typedef struct {
   int tiles, slices;
 } sweep_job;
 
+static bool is_whole_panel(const plan_copy *copy, int first, int end) {
+  int j = first;
+  while (j < min_int(end, first + PANEL) && copy->columns[j].count == divide_up(copy->n, BLOCK)) {
+    j++;
+  }
+  return j == first + PANEL;
+}
+
+static void sweep_panel(const sweep_job *job, int first, double *out) {
+  const float *values = job->copy->columns[first].values;
+  double factors[PANEL];
+  simd->panel_dot(padded(job->copy->n), values, job->u, job->sums + first);
+  for (int k = 0; k < PANEL; k++) {
+    factors[k] = job->weight(job->context, first + k, job->sums[first + k]);
+  }
+  simd->panel_axpy(padded(job->copy->n), values, factors, out);
+}
+
+static void sweep_column(const sweep_job *job, int j, double *out) {
+  const stored_column column = job->copy->columns[j];
+  const bool squared = job->u == NULL;
+  job->sums[j] = squared ? 1 : simd->blocks_dot(column.count, column.values, column.rows, job->u);
+  if (column.count > 0) {
+    simd->blocks_axpy(column.count, column.values, column.rows,
+                      job->weight(job->context, j, job->sums[j]), squared, out);
+  }
+}
+
 static void sweep_tile(void *context, int tile, int slice, int thread) {
   (void)thread;
   const sweep_job *job = context;
   const plan_copy *copy = job->copy;
   double *out = own_sums(copy->slice_sums, copy->n, job->tiles, job->slices, slice, tile);
-  const bool squared = job->u == NULL;
-  for (int j = tile * copy->tile_width; j < min_int(copy->m, (tile + 1) * copy->tile_width); j++) {
-    const stored_column column = copy->columns[j];
-    job->sums[j] = squared ? 1 : simd->blocks_dot(column.count, column.values, column.rows, job->u);
-    if (column.count > 0) {
-      simd->blocks_axpy(column.count, column.values, column.rows,
-                        job->weight(job->context, j, job->sums[j]), squared, out);
-    }
+  const int end = min_int(copy->m, (tile + 1) * copy->tile_width);
+  for (int j = tile * copy->tile_width; j < end;) {
+    const bool panel = job->u != NULL && is_whole_panel(copy, j, end);
+    (panel ? sweep_panel : sweep_column)(job, j, out);
+    j += panel ? PANEL : 1;
   }
 }
 

@@ -8,6 +8,7 @@
 // the start, which leaves an error in proportion to the distance travelled.
 #include "rescale.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -40,7 +41,7 @@ typedef struct {
   int n, m;
   double column_give; // 0 for a hard marginal, rising to 1 as it relaxes
   bool *movable;
-  double *first_u, *defect;
+  double *first_u, *defect, *rises;
   iterate at, trial;
   double *direction, *residual, *search, *product, *diagonal, *preconditioner, *scaled, *curvature;
 } model;
@@ -75,9 +76,8 @@ static void measure_error(const model *o, iterate *at) {
 static void evaluate(host *h, const model *o, iterate *at) {
   const gibbs *k = o->k;
   const problem *p = &k->problem;
-  for (int i = 0; i < o->n; i++) {
-    at->u[i] = o->first_u[i] * exp(at->change[i]);
-  }
+  simd->exponential(o->n, 1, at->change, at->u);
+  simd->times(o->n, at->u, o->first_u, at->u);
   gibbs_sweep(h, k, at->u, column_scaling, o, at->column_sums, at->mass);
   at->dual = at->dual_noise = 0;
   for (int i = 0; i < o->n; i++) {
@@ -88,17 +88,22 @@ static void evaluate(host *h, const model *o, iterate *at) {
     at->dual_noise += DUAL_ROUNDING * weight;
     add_to_dual(at, term.dual - o->defect[i] * at->change[i]);
   }
+  simd->logarithm(o->m, at->column_sums, DBL_MIN, o->rises);
   for (int j = 0; j < o->m; j++) {
-    const double rise = at->column_sums[j] > 0 ? log(at->column_sums[j]) : 0;
+    const double rise = at->column_sums[j] > 0 ? o->rises[j] : 0;
     const double give = o->column_give;
     add_to_dual(at, -k->column_mass[j] * (give == 0 ? rise : expm1(give * rise) / give));
   }
   measure_error(o, at);
 }
 
-static double sinkhorn_step(const model *o, double wanted, double mass) {
-  return side_hardness(&o->k->problem, 0) *
-         log(greater(wanted, LEAST_MASS) / greater(mass, LEAST_MASS));
+// `step` may be `wanted`.
+static void sinkhorn_step(const model *o, const double *wanted, const double *mass, double *step) {
+  for (int i = 0; i < o->n; i++) {
+    step[i] = greater(wanted[i], LEAST_MASS) / greater(mass[i], LEAST_MASS);
+  }
+  simd->logarithm(o->n, step, DBL_MIN, step);
+  simd->rescale(o->n, step, 0, side_hardness(&o->k->problem, 0), 0, step);
 }
 
 static double span(const model *o, const double *change) {
@@ -215,6 +220,7 @@ static model model_new(host *h, const gibbs *k) {
                  .movable = NEW(h, bool, n),
                  .first_u = NEW(h, double, n),
                  .defect = ZEROS(h, double, n),
+                 .rises = NEW(h, double, m),
                  .at = iterate_new(h, n, m),
                  .trial = iterate_new(h, n, m),
                  .direction = NEW(h, double, n),
@@ -249,8 +255,9 @@ static void correct_defect(host *h, model *o) {
 
 // Falls back on the plain step, which cannot lower the dual.
 static void take_sinkhorn_step(host *h, model *o, anderson *past, double reach) {
+  sinkhorn_step(o, o->at.wanted, o->at.mass, o->direction);
   for (int i = 0; i < o->n; i++) {
-    o->direction[i] = o->movable[i] ? sinkhorn_step(o, o->at.wanted[i], o->at.mass[i]) : 0;
+    o->direction[i] = o->movable[i] ? o->direction[i] : 0;
   }
   anderson_improve(past, o->at.change, o->direction);
   try_step(h, o, lesser(1, reach / span(o, o->direction)));
@@ -297,10 +304,10 @@ rescale_outcome rescale_rows(host *h, const gibbs *k, rescale_limits limits, dou
   model o = model_new(h, k);
   // A row too light for the copy only ever takes Sinkhorn's step, from its exact sum.
   for (int i = 0; i < o.n; i++) {
-    const double wanted = marginal_at(p->a[i], p->rho[0], p->entropy, k->f[i], k->x[i]).mass;
-    o.movable[i] = wanted == k->row_unit[i];
-    change[i] = sinkhorn_step(&o, wanted, k->row_mass[i]);
+    change[i] = marginal_at(p->a[i], p->rho[0], p->entropy, k->f[i], k->x[i]).mass;
+    o.movable[i] = change[i] == k->row_unit[i];
   }
+  sinkhorn_step(&o, change, k->row_mass, change);
   rescale_outcome outcome = {1, span(&o, change), false};
   if (outcome.distance < limits.reach) {
     correct_defect(h, &o);

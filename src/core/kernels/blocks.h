@@ -4,7 +4,7 @@
 INLINE int pack(int n, double factor, const double *x, const double *row_factor, block_sieve sieve,
                 bool by_lot, float *values, int32_t *rows) {
   const vec smallest_float = splat(1e-37);
-  int count = 0;
+  int count = 0, passed = 0;
   for (int i = 0; i < n; i += BLOCK, sieve.lot += LOT_STEP) {
     vec value[BLOCK / WIDTH], most = splat(0);
     UNROLLED for (int k = 0; k < BLOCK / WIDTH; k++) {
@@ -22,9 +22,10 @@ INLINE int pack(int n, double factor, const double *x, const double *row_factor,
                    vec_select((bits)(value[k] > smallest_float), weight * value[k], splat(0)));
     }
     rows[count] = i;
-    count += wanted;
+    count += wanted | sieve.whole;
+    passed += wanted;
   }
-  return count;
+  return passed;
 }
 
 KERNEL int blocks_pack(int n, double factor, const double *x, const double *row_factor,
@@ -73,5 +74,34 @@ KERNEL void blocks_axpy(int count, const float *values, const int32_t *rows, dou
     add_blocks(count, values, rows, factor, true, y);
   } else {
     add_blocks(count, values, rows, factor, false, y);
+  }
+}
+
+// Whole columns, a PANEL at a time, share each load of `x` and each store to `y`.
+KERNEL void panel_dot(int n, const float *values, const double *x, double *sums) {
+  vec sum[PANEL] = {{0}};
+  for (int i = 0; i < n; i += BLOCK) {
+    UNROLLED for (int column = 0; column < PANEL; column++) {
+      sum[column] = block_product(sum[column], values + (size_t)column * n + i, x + i);
+    }
+  }
+  UNROLLED for (int column = 0; column < PANEL; column++) {
+    sums[column] = lane_sum(sum[column]);
+  }
+}
+
+KERNEL void panel_axpy(int n, const float *values, const double *factors, double *y) {
+  vec factor[PANEL];
+  UNROLLED for (int column = 0; column < PANEL; column++) {
+    factor[column] = splat(factors[column]);
+  }
+  for (int i = 0; i < n; i += WIDTH) {
+    // The panel is in the cache by now, so the memory is free to fetch half of the next one.
+    __builtin_prefetch(values + (size_t)PANEL * n + 2 * i, 0, 2);
+    vec sum = load(y + i);
+    UNROLLED for (int column = 0; column < PANEL; column++) {
+      sum += factor[column] * load_floats(values + (size_t)column * n + i);
+    }
+    store(y + i, sum);
   }
 }

@@ -150,6 +150,12 @@ KERNEL void exponential(int n, double factor, const double *x, double *y) {
   }
 }
 
+KERNEL void logarithm(int n, const double *x, double least, double *y) {
+  for (int i = 0; i < n; i += WIDTH) {
+    store_within(y, i, n, vec_log(vec_max(load_within(x, i, n, 1), splat(least))));
+  }
+}
+
 KERNEL void damp(int n, const double *x, const double *centre, double knee, double *y) {
   for (int i = 0; i < n; i += WIDTH) {
     const vec middle = load_within(centre, i, n, 0);

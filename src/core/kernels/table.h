@@ -31,10 +31,13 @@ const simd_kernels KERNELS = {
     .maxima = maxima,
     .powers = powers,
     .exponential = exponential,
+    .logarithm = logarithm,
     .damp = damp,
     .cost_dot = cost_dot,
     .mixed_entropy = mixed_entropy,
     .blocks_pack = blocks_pack,
     .blocks_dot = blocks_dot,
     .blocks_axpy = blocks_axpy,
+    .panel_dot = panel_dot,
+    .panel_axpy = panel_axpy,
 };
