@@ -38,6 +38,10 @@ default_gap <- function(problem) {
   max(5e-6, if (problem$entropy == 0) min(1e-2, 1e-8 * prod(dim(problem$cost))))
 }
 
+# A plan that nothing will read again, so that the solver which starts from it may overwrite it. In
+# a chain of solves, new matrices would keep R's garbage collector busy for a tenth of the time.
+spent_plan <- function(plan) replace(plan, "spent", TRUE)
+
 # An earlier plan is itself the start if it is feasible, and otherwise lends its potentials.
 descent_start <- function(problem, init, control, call) {
   if (is.null(init)) {
@@ -47,7 +51,8 @@ descent_start <- function(problem, init, control, call) {
   feasible <- identical(unclass(init)[same], problem[same]) && !is_partial(init) &&
     init$marginal_error <= control$tol_marginal &&
     inherits(init, "ot_sparse_plan") == (problem$entropy == 0)
-  list(values = if (feasible) plan_matrix(init, call), f = init$potentials$source)
+  values <- if (feasible) plan_matrix(init, call)
+  list(values = values, f = init$potentials$source, spare = if (isTRUE(init$spent)) values)
 }
 
 # An entry of a sparse plan takes twice the room of a dense one, and longer to use.

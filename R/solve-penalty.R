@@ -154,7 +154,8 @@ describe_penalty <- function(penalty, problem, call) {
       )
     ),
     c(
-      unclass(penalty), list(class = class_codes(penalty$labels), classes = nlevels(penalty$labels))
+      unclass(penalty),
+      list(class = codes_in_order(penalty$labels), classes = nlevels(penalty$labels))
     )
   )
 }
@@ -185,3 +186,6 @@ describe_custom <- function(penalty, call) {
     })
   )
 }
+
+# Classes numbered as they first appear, with 0 for none. Rows grouped by class are then in order.
+codes_in_order <- function(labels) match(labels, unique(labels[!is.na(labels)]), nomatch = 0L)

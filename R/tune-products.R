@@ -4,6 +4,9 @@
 # With fewer columns, moving the rows is the quicker way.
 least_product_columns <- 33L
 
+# The product is taken in single precision, which drops entries of the plan below 1e-18.
+least_narrow_mass <- 1e-9
+
 suits_products <- function(pair, cost) {
   source <- pair$source
   all(
@@ -19,25 +22,34 @@ has_products <- function(solution, split, settings) {
     !is.null(split$products), inherits(solution, "ot_plan_solution"),
     inherits(solution$plan, "ot_dense_plan"), is.null(solution$sample),
     needs_learner(solution, settings), identical(settings$learner %||% "1nn", "1nn"),
-    solution$plan$row_mass > 0
+    solution$plan$row_mass > least_narrow_mass
   )
 }
 
 split_products <- function(split) {
   source <- split$pair$source
-  target <- centred(split$pair$target$x, split$pair$target$weights)
+  target <- centred(split$pair$target$x, split$pair$target$weights) / split$spread
+  # A row goes to a barycentre plus its offset, so centring the target leaves the offsets alone.
+  offsets <- split$anchors$offsets / split$spread
   first <- first_equal_row(source$x)
   twins <- split(seq_along(first), first)[split$anchors$index]
-  entries <- function(twins) {
-    rows <- unlist(twins, use.names = FALSE)
-    list(row = rep(seq_along(twins), lengths(twins)), column = rows, mass = source$weights[rows])
-  }
-  list(
-    target = target, gram = if (nrow(target) < 2 * ncol(target)) row_products(target),
-    anchors = entries(twins), probe_anchors = entries(twins[split$probe$rows]),
-    offset_costs = shift_columns(
-      -row_products(split$anchors$offsets, target), rowSums(target^2) / 2
+  lengths <- rowSums(target^2)
+  offset_costs <- shift_columns(row_products(-offsets, target), lengths / 2)
+  anchored <- function(rows) {
+    row <- rep(seq_along(rows), lengths(twins[rows]))
+    column <- unlist(twins[rows], use.names = FALSE)
+    mass <- source$weights[column]
+    list(
+      row = row, column = column, mass = mass / rowsum(mass, row)[row],
+      offset_costs = take_rows(offset_costs, rows),
+      offset_lengths = rowSums(take_rows(offsets, rows)^2)
     )
+  }
+  by_gram <- nrow(target) < 2 * ncol(target)
+  list(
+    target = target, squared_lengths = lengths, gram = if (by_gram) row_products(target),
+    turned_target = if (!by_gram) t(target),
+    held_out = anchored(seq_along(twins)), probe = anchored(split$probe$rows)
   )
 }
 
@@ -47,14 +59,11 @@ trial_by_products <- function(plan, split) {
     ffi_circular_neighbours, c(split$products, list(plan = plan$values, row_mass = plan$row_mass)),
     NULL
   )
-  anchors <- split$products$probe_anchors
-  weights <- anchors$mass / plan$row_mass[anchors$column]
-  means <- function(values) {
-    sparse_means(anchors$row, anchors$column, weights, values, length(split$probe$rows))
-  }
-  images <- multiply(means(plan$values), split$pair$target$x) / drop(means(matrix(plan$row_mass)))
+  cost <- 2 * found$probe_costs[, split$target_probe$rows, drop = FALSE] +
+    (found$probe_lengths + split$products$probe$offset_lengths)
+  problem <- new_problem(cost, split$probe$weights, split$target_probe$weights)
   list(
     predicted = split$pair$source$labels[found$of_targets][found$of_held_out],
-    probe = images + take_rows(split$anchors$offsets, split$probe$rows)
+    distance = sqrt(max(solve_exact(problem, NULL, NULL, NULL)$transport_cost, 0))
   )
 }

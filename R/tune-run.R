@@ -54,12 +54,14 @@ run_chain <- function(candidates, split) {
           score_candidate(candidate, split, start),
           classes = "otadapt_warning_convergence"
         )
-        start$plan <<- if (identical(dim(trial$plan), pair_size(split$pair))) trial$plan
+        whole <- identical(dim(trial$plan), pair_size(split$pair))
+        start$plan <<- if (whole) spent_plan(trial$plan)
         trial[outcome_columns]
       },
       error = function(error) {
         # A time limit is the user's wish to stop, not the candidate's failure.
         if (is_time_limit(error)) stop(error)
+        start$plan <<- NULL
         list(score = -Inf, distance = NA_real_, converged = FALSE, error = conditionMessage(error))
       }
     )

@@ -4,7 +4,12 @@
 # source, or else the target's `truth`. Distances are measured between two small probes.
 new_split <- function(domains, held_out, truth, candidates, call) {
   source <- domains$source
-  if (length(held_out) > 0L) source <- slice_domain(source, seq_along(source$rows)[-held_out])
+  if (length(held_out) > 0L) {
+    kept <- seq_along(source$rows)[-held_out]
+    # Class penalties are quicker on rows that are grouped by class.
+    if (is.factor(source$labels)) kept <- kept[order(match(source$labels, source$labels)[kept])]
+    source <- slice_domain(source, kept)
+  }
   settings <- candidates[[1L]]$settings
   methods <- lapply(unique(vapply(candidates, `[[`, "", "method")), find_method, call)
   trained <- train_source(source, methods[[1L]], settings, call)
@@ -50,16 +55,14 @@ score_candidate <- function(candidate, split, start) {
   } else {
     trial_by_moving(solution, split, settings)
   }
-  target <- split$target_probe
-  distance <- wasserstein(trial$probe, target$x, 2, split$probe$weights, target$weights, NULL)
   list(
     score = agreement(trial$predicted, split$labels, split$weights),
-    distance = distance / split$spread, converged = !isFALSE(solution$plan$converged),
+    distance = trial$distance, converged = !isFALSE(solution$plan$converged),
     error = NA_character_, plan = solution$plan
   )
 }
 
-# What is `predicted` for the split's labels, and where the rows of its `probe` go.
+# What is `predicted` for the split's labels, and the `distance` between its probes, in spreads.
 trial_by_moving <- function(solution, split, settings) {
   pair <- split$pair
   type <- default_type(pair$source$labels)
@@ -74,7 +77,11 @@ trial_by_moving <- function(solution, split, settings) {
     reverse <- train_learner(labelled, settings, pair$source$schema, pair$scaling$target)
     predicted <- apply_model(reverse, moved, type, NULL)
   }
-  list(predicted = predicted, probe = take_rows(moved, split$probe$rows))
+  distance <- wasserstein(
+    take_rows(moved, split$probe$rows), split$target_probe$x, 2, split$probe$weights,
+    split$target_probe$weights, NULL
+  )
+  list(predicted = predicted, distance = distance / split$spread)
 }
 
 agreement <- function(predicted, labels, weights) {

@@ -140,7 +140,6 @@ typedef struct {
   sparse_entries shares;
   matrix_view x;
   const double *empty; // Zero for a row with entries, and NaN for one without
-  const double *addend;
   size_t count;
   double *out;
 } means_job;
@@ -150,15 +149,13 @@ static void average_column(void *context, int k, int thread) {
   const means_job *job = context;
   const sparse_entries shares = job->shares;
   const double *from = job->x.values + column_start(job->x, k);
-  const double *start = job->addend == NULL ? job->empty : job->addend + k * job->count;
-  double *to = memcpy(job->out + k * job->count, start, job->count * sizeof(double));
+  double *to = memcpy(job->out + k * job->count, job->empty, job->count * sizeof(double));
   for (size_t e = 0; e < shares.count; e++) {
     to[shares.row[e] - 1] += shares.mass[e] * from[shares.column[e] - 1];
   }
 }
 
-void sparse_means(host *h, sparse_entries weights, matrix_view x, int count, const double *addend,
-                  double *out) {
+void sparse_means(host *h, sparse_entries weights, matrix_view x, int count, double *out) {
   double *shares = NEW(h, double, weights.count), *totals = ZEROS(h, double, count);
   for (size_t e = 0; e < weights.count; e++) {
     totals[weights.row[e] - 1] += weights.mass[e];
@@ -171,5 +168,5 @@ void sparse_means(host *h, sparse_entries weights, matrix_view x, int count, con
   }
   weights.mass = shares;
   parallel_each(h, x.columns, 2.0 * (double)weights.count + count, average_column,
-                &(means_job){weights, x, totals, addend, (size_t)count, out});
+                &(means_job){weights, x, totals, (size_t)count, out});
 }

@@ -35,8 +35,6 @@ typedef struct {
 } sparse_entries;
 
 // Row r of the `count` results averages the rows of `x` that row r of `weights` names, or is NaN.
-// They are added to the matrix `addend`, unless that is null.
-void sparse_means(host *h, sparse_entries weights, matrix_view x, int count, const double *addend,
-                  double *out);
+void sparse_means(host *h, sparse_entries weights, matrix_view x, int count, double *out);
 
 #endif

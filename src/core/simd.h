@@ -37,6 +37,7 @@ typedef struct {
   double *values;
   int count, dim;
   point_view in_place;
+  double narrowing; // Unless 0, each value holds two coordinates times this, in single precision
 } packed_points;
 
 // Point i, and those that follow it in its strip.
@@ -51,14 +52,23 @@ static inline point_view points_from(const packed_points *points, int i) {
                       BLOCK - i % BLOCK, points->dim, 1, BLOCK};
 }
 
-typedef enum { PAIR_SQUARED, PAIR_EUCLIDEAN, PAIR_MANHATTAN, PAIR_PRODUCT } pair_function;
+typedef enum {
+  PAIR_SQUARED,
+  PAIR_EUCLIDEAN,
+  PAIR_MANHATTAN,
+  PAIR_PRODUCT,
+  PAIR_NARROW_PRODUCT // Of narrowed points, at twice the speed
+} pair_function;
+
+// Sums of this many values are made in registers, which keeps their points in the cache.
+enum { TILE_DEPTH = 512 };
 
 // out[i + j * stride] = factor * function(x[first_x + i], y[first_y + j]).
 typedef struct {
   const packed_points *x, *y; // Points of `x` that are in place must have a `point_step` of 1
   pair_function function;
   double factor;
-  bool accumulate;      // Adds what `out` holds, before the factor
+  bool accumulate;      // Adds what `out` holds. Not for a root
   int first_x, count_x; // `first_x` is a multiple of 2 * BLOCK
   int first_y, count_y; // `first_y` is a multiple of BLOCK
   double *out;
@@ -106,7 +116,7 @@ static inline double search_key(const column_search *s, int i) {
   return discounted(s->cost[i] - s->f[i] - s->g, s->discount, i);
 }
 
-// The weights exp((f[i] - cost[i] + g) / entropy + shift[i] - peak), of which the largest is 1.
+// The weights exp((f[i] - cost[i] + g) / entropy + shift[i] - peak), whose sum is moderate.
 typedef struct {
   double peak, sum, cost_sum;
 } softmax_sums;
@@ -150,6 +160,8 @@ typedef struct {
 typedef struct {
   const char *name;
   void (*tile)(const tile_job *job);
+  // Narrows a strip whose coordinates lie `step` apart. Times `factor`, none may be above 1e9.
+  void (*narrow)(int dim, const double *strip, size_t step, double factor, double *narrowed);
   // The same function, between the first points of two views.
   double (*pair)(pair_function function, point_view x, point_view y);
 
@@ -168,9 +180,10 @@ typedef struct {
   // Sorts BLOCK lists at once. Value i of list k is values[i * BLOCK + k], and `n` is padded.
   void (*sort_lanes)(int n, double *values);
 
+  // It takes one reading if the `guess` is near enough to serve as the peak, and else three.
   softmax_sums (*softmax)(const double *cost, int n, const double *f, double g, double entropy,
-                          const double *shift, double *weights);
-  // The same in one reading, for a given `peak` that is not far from the true one.
+                          const double *shift, double guess, double *weights);
+  // The same for a given `peak`, which is known to be near enough.
   softmax_sums (*weigh)(const double *cost, int n, const double *f, double g, double entropy,
                         const double *shift, double peak, double *weights);
   void (*add_leaf)(const leaf_job *job);

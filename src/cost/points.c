@@ -25,22 +25,47 @@ packed_points points_alloc(host *h, int count, int dim) {
   return (packed_points){.values = values, .count = count, .dim = dim};
 }
 
-static void fill_strips(const packed_points *into, point_view from, int first_strip,
-                        int end_strip) {
+// Writes `width` coordinates of the strip that starts at point `first`, from coordinate `run` on.
+static inline void fill_run(point_view from, int first, int run, int width, double *to) {
+  const int count = min_int(BLOCK, from.count - first);
+  for (int k = run; k < run + width; k++, to += BLOCK) {
+    const size_t at = first * from.point_step + k * from.coordinate_step;
+    if (count == BLOCK && from.point_step == 1) {
+      memcpy(to, from.values + at, BLOCK * sizeof(double));
+      continue;
+    }
+    for (int i = 0; i < BLOCK; i++) {
+      to[i] = i < count ? from.values[at + i * from.point_step] : 0;
+    }
+  }
+}
+
+// Strips from `first_strip` up to `end_strip`, and likewise for coordinates.
+typedef struct {
+  int first_strip, end_strip, first, end;
+} patch;
+
+static void narrow_run(point_view from, int first, int run, int width, double factor, double *to) {
+  if (from.point_step == 1 && first + BLOCK <= from.count) {
+    simd->narrow(width, from.values + first + run * from.coordinate_step, from.coordinate_step,
+                 factor, to);
+    return;
+  }
+  double wide[BLOCK * BLOCK];
+  fill_run(from, first, run, width, wide);
+  simd->narrow(width, wide, BLOCK, factor, to);
+}
+
+static void fill_strips(const packed_points *into, point_view from, patch p) {
   // Coordinates go in runs, so that both sides of the copy use whole cache lines.
-  for (int run = 0; run < from.dim; run += BLOCK) {
-    for (int strip = first_strip; strip < end_strip; strip++) {
-      const int first = strip * BLOCK, count = min_int(BLOCK, from.count - first);
-      double *to = first_coordinate(into, first) + (size_t)run * BLOCK;
-      for (int k = run; k < min_int(from.dim, run + BLOCK); k++, to += BLOCK) {
-        const size_t at = first * from.point_step + k * from.coordinate_step;
-        if (count == BLOCK && from.point_step == 1) {
-          memcpy(to, from.values + at, BLOCK * sizeof(double));
-          continue;
-        }
-        for (int i = 0; i < BLOCK; i++) {
-          to[i] = i < count ? from.values[at + i * from.point_step] : 0;
-        }
+  for (int run = p.first; run < p.end; run += BLOCK) {
+    const int width = min_int(BLOCK, from.dim - run);
+    for (int first = p.first_strip * BLOCK; first < p.end_strip * BLOCK; first += BLOCK) {
+      double *strip = first_coordinate(into, first);
+      if (into->narrowing == 0) {
+        fill_run(from, first, run, width, strip + (size_t)run * BLOCK);
+      } else {
+        narrow_run(from, first, run, width, into->narrowing, strip + (size_t)run / 2 * BLOCK);
       }
     }
   }
@@ -48,7 +73,7 @@ static void fill_strips(const packed_points *into, point_view from, int first_st
 
 void points_fill(packed_points *into, point_view from) {
   into->count = from.count;
-  fill_strips(into, from, 0, strip_count(from.count));
+  fill_strips(into, from, (patch){0, strip_count(from.count), 0, from.dim});
 }
 
 typedef struct {
@@ -59,21 +84,41 @@ typedef struct {
 static void pack_strips(void *context, int item, int thread) {
   (void)thread;
   const pack_job *job = context;
-  fill_strips(&job->into, job->from, item * BLOCK,
-              min_int((item + 1) * BLOCK, strip_count(job->from.count)));
+  const int end = min_int((item + 1) * BLOCK, strip_count(job->from.count));
+  fill_strips(&job->into, job->from, (patch){item * BLOCK, end, 0, job->from.dim});
+}
+
+static void pack_coordinates(void *context, int item, int thread) {
+  (void)thread;
+  const pack_job *job = context;
+  const int end = min_int((item + 1) * BLOCK, job->from.dim);
+  fill_strips(&job->into, job->from, (patch){0, strip_count(job->from.count), item * BLOCK, end});
 }
 
 void points_refresh(host *h, const packed_points *points, point_view from) {
   pack_job job = {*points, view_part(from, points->in_place.count, from.count)};
   const bool single_pass = h->single_pass;
   h->single_pass = false;
-  parallel_each(h, divide_up(strip_count(job.from.count), BLOCK), (double)BLOCK * BLOCK * from.dim,
-                pack_strips, &job);
+  // Each thread reads its part of the memory in order.
+  if (from.point_step == 1 && from.dim >= BLOCK * BLOCK) {
+    parallel_each(h, divide_up(from.dim, BLOCK), (double)BLOCK * job.from.count, pack_coordinates,
+                  &job);
+  } else {
+    parallel_each(h, divide_up(strip_count(job.from.count), BLOCK),
+                  (double)BLOCK * BLOCK * from.dim, pack_strips, &job);
+  }
   h->single_pass = single_pass;
 }
 
 packed_points points_pack(host *h, point_view from) {
   const packed_points points = points_alloc(h, from.count, from.dim);
+  points_refresh(h, &points, from);
+  return points;
+}
+
+packed_points points_narrowed(host *h, point_view from, double factor) {
+  packed_points points = points_alloc(h, from.count, divide_up(from.dim, 2));
+  points.narrowing = factor;
   points_refresh(h, &points, from);
   return points;
 }

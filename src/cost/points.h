@@ -22,6 +22,12 @@ packed_points points_alloc(host *h, int count, int dim);
 // `into` must have room; its count is set. Safe inside a thread.
 void points_fill(packed_points *into, point_view from);
 packed_points points_pack(host *h, point_view from);
+// The points times `factor`, which should bring the largest near 1, for PAIR_NARROW_PRODUCT.
+packed_points points_narrowed(host *h, point_view from, double factor);
+// Such a product is off by at most this share of the product of the two lengths.
+static inline double narrow_rounding(const packed_points *points) {
+  return (min_int(points->dim, TILE_DEPTH) + 4) * 0x1p-24;
+}
 // Copies the packed points again, after their values have changed.
 void points_refresh(host *h, const packed_points *points, point_view from);
 // Copies only the last few points, so `from` must outlive the result. The kernel reads such points

@@ -1,7 +1,5 @@
 #include "products.h"
 
-#include "cost.h"
-
 // Rows packed at a time: few enough to stay in the cache.
 enum { CHUNK = 4 * BLOCK };
 
@@ -34,6 +32,11 @@ void packed_products(host *h, packed_points x, point_view y, double *out) {
   const scratch_block *mark = h->scratch;
   cost_write(h, cost_between(h, x, second_factor(h, y, x.count), PAIR_PRODUCT, 1), out);
   scratch_release(h, mark);
+}
+
+const cost *narrow_products(host *h, point_view x, point_view y) {
+  const packed_points rows = points_narrowed(h, x, 1), columns = points_narrowed(h, y, 1);
+  return cost_between(h, rows, columns, PAIR_NARROW_PRODUCT, 1);
 }
 
 void view_products(host *h, point_view x, point_view y, double *out) {

@@ -69,7 +69,7 @@ SEXP ffi_sparse_means(host *h, SEXP args) {
   const matrix_view x = matrix_field(args, "values");
   const int count = integer_field(args, "count");
   SEXP means = PROTECT(new_matrix(count, x.columns));
-  sparse_means(h, unpack_entries(args), x, count, NULL, REAL(means));
+  sparse_means(h, unpack_entries(args), x, count, REAL(means));
   UNPROTECT(1);
   return means;
 }

@@ -4,18 +4,27 @@
 #include "../learn/fences.h"
 #include "../learn/logistic.h"
 
+static anchored_rows unpack_anchored(SEXP rows) {
+  return (anchored_rows){unpack_entries(rows), matrix_field(rows, "offset_costs")};
+}
+
 SEXP ffi_circular_neighbours(host *h, SEXP args) {
   const circular_job job = {matrix_field(args, "plan"),
-                            matrix_field(args, "target"),
                             numbers_field(args, "row_mass"),
+                            matrix_field(args, "target"),
+                            numbers_field(args, "squared_lengths"),
                             numbers_field(args, "gram"),
-                            unpack_entries(field(args, "anchors")),
-                            matrix_field(args, "offset_costs")};
+                            numbers_field(args, "turned_target"),
+                            unpack_anchored(field(args, "held_out")),
+                            unpack_anchored(field(args, "probe"))};
+  const int m = job.plan.columns, probes = job.probe.offset_costs.rows;
   SEXP result = PROTECT(new_result());
-  int *of_targets = INTEGER(put(result, "of_targets", Rf_allocVector(INTSXP, job.plan.columns)));
-  circular_neighbours(
-      h, job, of_targets,
-      INTEGER(put(result, "of_held_out", Rf_allocVector(INTSXP, job.offset_costs.rows))));
+  const circular_result into = {
+      INTEGER(put(result, "of_targets", Rf_allocVector(INTSXP, m))),
+      INTEGER(put(result, "of_held_out", Rf_allocVector(INTSXP, job.held_out.offset_costs.rows))),
+      REAL(put(result, "probe_costs", new_matrix(probes, m))),
+      REAL(put(result, "probe_lengths", Rf_allocVector(REALSXP, probes)))};
+  circular_neighbours(h, job, into);
   result = finish_result(result);
   UNPROTECT(1);
   return result;

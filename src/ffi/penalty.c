@@ -43,11 +43,13 @@ SEXP solve_by_descent(host *h, SEXP args, const problem *p, penalty *pen) {
       integer_field(args, "classical")};
   SEXP init = field(args, "init"), result = PROTECT(new_result());
   solve_report report = {.trace = trace_new(h, (int)lesser((double)settings.max_iter, 1e5))};
-  const descent_result into = {REAL(put(result, "values", new_matrix(n, m))),
-                               REAL(put(result, "row_mass", Rf_allocVector(REALSXP, n))),
-                               REAL(put(result, "column_mass", Rf_allocVector(REALSXP, m))),
-                               REAL(put(result, "f", Rf_allocVector(REALSXP, n))),
-                               REAL(put(result, "g", Rf_allocVector(REALSXP, m)))};
+  SEXP spare = field(init, "spare");
+  const descent_result into = {
+      REAL(put(result, "values", spare == R_NilValue ? new_matrix(n, m) : spare)),
+      REAL(put(result, "row_mass", Rf_allocVector(REALSXP, n))),
+      REAL(put(result, "column_mass", Rf_allocVector(REALSXP, m))),
+      REAL(put(result, "f", Rf_allocVector(REALSXP, n))),
+      REAL(put(result, "g", Rf_allocVector(REALSXP, m)))};
   descent_solve(h, p, pen, settings,
                 (descent_start){numbers_field(init, "values"), numbers_field(init, "f")}, into,
                 &report);

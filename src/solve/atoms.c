@@ -20,6 +20,7 @@ struct atoms {
   double weight[MOST_ATOMS], proposed[MOST_ATOMS], slope[MOST_ATOMS];
   double (*hessian)[MOST_ATOMS];
   const penalty *quadratic;
+  const double *gradient;
 };
 
 atoms *atoms_new(host *h, const problem *p, bool spread) {
@@ -106,18 +107,23 @@ void atoms_couple(host *h, atoms *a, const penalty *quadratic) {
   parallel_each(h, a->count, (a->n + a->m) * (10 + 4 * quadratic->gradient_work), couple_atom, a);
 }
 
-void atoms_price(atoms *a, const double *gradient) {
-  for (int k = 0; k < a->count; k++) {
-    const sparse_plan p = atom(a, k);
-    long double slope = 0;
-    for (size_t e = 0; e < p.count; e++) {
-      slope += p.mass[e] * gradient[p.arcs[e].source + (size_t)p.arcs[e].target * a->n];
-    }
-    for (size_t j = 0; p.product > 0 && j < (size_t)a->m; j++) {
-      slope += a->problem->b[j] * simd->dot(a->n, gradient + j * a->n, a->problem->a);
-    }
-    a->slope[k] = (double)slope;
+static void price_atom(void *context, int k, int thread) {
+  (void)thread;
+  atoms *a = context;
+  const sparse_plan p = atom(a, k);
+  long double slope = 0;
+  for (size_t e = 0; e < p.count; e++) {
+    slope += p.mass[e] * a->gradient[p.arcs[e].source + (size_t)p.arcs[e].target * a->n];
   }
+  for (size_t j = 0; p.product > 0 && j < (size_t)a->m; j++) {
+    slope += a->problem->b[j] * simd->dot(a->n, a->gradient + j * a->n, a->problem->a);
+  }
+  a->slope[k] = (double)slope;
+}
+
+void atoms_price(host *h, atoms *a, const double *gradient) {
+  a->gradient = gradient;
+  parallel_each(h, a->count, 10.0 * (a->n + a->m), price_atom, a);
 }
 
 static double exchange_curvature(const atoms *a, int k, int l) {

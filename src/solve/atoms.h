@@ -24,7 +24,7 @@ sparse_plan atoms_add(atoms *a, sparse_plan vertex);
 // For a quadratic penalty that is aimed at the newest atom.
 void atoms_couple(host *h, atoms *a, const penalty *quadratic);
 // Reads the slope of the objective toward each atom from its gradient, an n x m matrix.
-void atoms_price(atoms *a, const double *gradient);
+void atoms_price(host *h, atoms *a, const double *gradient);
 // A better mix, which stays valid until the next call. With `curved` it is the best one, to within
 // `tolerance`, or the newest atom itself if a step toward that does nearly as well. Otherwise
 // the newest atom takes the weight of the worst.

@@ -19,6 +19,10 @@ double objective_scale(const descent *d) {
   return fabs(d->value - d->range.min * sum_of(o->from.sums[0], o->problem->cost->n));
 }
 
+double allowed_share(const descent *d, double share) {
+  return d->step > 0 ? share * greater(0, lesser(d->value - d->bound, objective_scale(d))) : 0;
+}
+
 void descent_move(host *h, descent *d, step taken) {
   objective_move(h, &d->objective, taken.length);
   d->value = taken.value;

@@ -38,6 +38,8 @@ typedef struct {
 double inner_tolerance(const descent *d);
 // The objective without the cost's offset, which tolerances are relative to.
 double objective_scale(const descent *d);
+// That share of the gap, for a direction to be off by. None after a step that led nowhere.
+double allowed_share(const descent *d, double share);
 // Moves the plan along the segment that is aimed at.
 void descent_move(host *h, descent *d, step taken);
 

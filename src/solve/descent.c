@@ -17,6 +17,8 @@
 
 // A gap below this share of the objective is rounding, whatever the tolerance.
 static const double ROUNDING = 1e-14;
+// A rough gradient may add this share to the gap.
+static const double GRADIENT_ERROR = 0.02;
 
 typedef struct {
   const direction_rule *direction;
@@ -81,6 +83,7 @@ static solve_status iterate(host *h, descent *d, algorithm chosen, solve_report 
   chosen.direction->start(h, d);
   h->depth--;
   while (d->iteration < d->settings.max_iter) {
+    const double allowed = d->objective.penalty->allowed_error = allowed_share(d, GRADIENT_ERROR);
     h->depth++;
     const direction found = chosen.direction->aim(h, d);
     h->depth--;
@@ -101,7 +104,8 @@ static solve_status iterate(host *h, descent *d, algorithm chosen, solve_report 
     if (error <= goal) {
       return SOLVED;
     }
-    if ((d->step == 0 && !found.indirect) || d->idle > chosen.direction->most_idle_steps) {
+    const bool stuck = d->step == 0 && !found.indirect && allowed == 0;
+    if (stuck || d->idle > chosen.direction->most_idle_steps) {
       break;
     }
     first_error = greater(first_error, error);

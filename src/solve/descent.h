@@ -13,7 +13,7 @@ typedef struct {
   bool classical; // Linearise the entropy too
 } descent_settings;
 
-// Either part may be null. `plan` must meet the marginals.
+// Either part may be null. `plan` must meet the marginals, and may be the result's own matrix.
 typedef struct {
   const double *plan, *f;
 } descent_start;

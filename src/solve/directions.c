@@ -18,6 +18,9 @@ enum { IDLE_STEPS_PER_MEAN = 10 };
 // Reweighting the atoms more finely than this share of the gap gains nothing.
 static const double MIX_TOLERANCE = 0.02;
 
+// A vertex that is this share of the gap from the best one leads downhill nearly as steeply.
+static const double VERTEX_ERROR = 0.1;
+
 static void start_nothing(host *h, descent *d) {
   (void)h, (void)d;
 }
@@ -136,10 +139,11 @@ static direction aim_among_atoms(host *h, descent *d) {
     sparse_plan_write(h, o->problem, atoms_vertex_mix(a), o->aim);
     couple_newest(h, d, atoms_restart(a, o->aim));
   }
+  d->vertex.allowed_gap = allowed_share(d, VERTEX_ERROR);
   const direction found = solve_for_vertex(h, d, objective_linearise(h, o, false));
   if (found.status == SOLVED) {
     const sparse_plan newest = atoms_add(a, vertex_entries(d));
-    atoms_price(a, o->aim);
+    atoms_price(h, a, o->aim);
     couple_newest(h, d, newest);
     const double tolerance = MIX_TOLERANCE * greater(d->value - found.bound, 0);
     objective_aim_sparse(h, o, atoms_propose(h, a, o->penalty->couple != NULL, tolerance));

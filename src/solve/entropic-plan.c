@@ -43,7 +43,7 @@ static double weigh_column(const reader *r, const cost_tile *tile, int j) {
   const double *column = tile_column(tile, n, j);
   const double g = plan->g != NULL ? plan->g[j] : simd->column_min(column, n, plan->f);
   const softmax_sums found =
-      simd->softmax(column, n, plan->f, g, plan->entropy, plan->shift, tile_weights(r, tile, j));
+      simd->softmax(column, n, plan->f, g, plan->entropy, plan->shift, 0, tile_weights(r, tile, j));
   return r->normalise ? found.sum : exp(g / plan->entropy - found.peak);
 }
 

@@ -35,7 +35,7 @@ static exact_solver solver_new(host *h, const cost *c, masses mass, int64_t max_
                      .radius = ZEROS(h, double, c->n + c->m),
                      .tree = tree_alloc(h, c->n + c->m),
                      .max_pivots = max_pivots};
-  return (exact_solver){c, mass, s, shortlist_new(h, c), 0, 0};
+  return (exact_solver){c, mass, s, shortlist_new(h, c), 0, 0, 0};
 }
 
 // A node that can reach nothing keeps a finite potential, and its mass stays unmatched.
@@ -118,6 +118,7 @@ static void extract_plan(host *h, const exact_solver *v, exact_plan *plan) {
 static void solve_by_simplex(host *h, exact_solver v, bool warm, exact_plan *plan,
                              solve_report *report) {
   const size_t bytes_of_g = (size_t)v.cost->m * sizeof(double);
+  v.allowed_gap = plan->allowed_gap;
   if (warm) {
     memcpy(v.simplex.g, plan->g, bytes_of_g);
     cost_of_arcs(h, v.cost, plan->support);
@@ -130,7 +131,7 @@ static void solve_by_simplex(host *h, exact_solver v, bool warm, exact_plan *pla
   extract_plan(h, &v, plan);
   // A guess or a first radius may have been set by huge entries that the plan does not use. Then it
   // is found again at the scale of those that it does, which may turn out to be smaller still.
-  for (double scale = INFINITY; report->status == SOLVED;) {
+  for (double scale = INFINITY; report->status == SOLVED && !(report->gap < v.allowed_gap);) {
     const double used = used_cost(&v);
     if (!(used < RESCALING * scale && DBL_EPSILON * potential_size(&v) > WANTED_PRECISION * used)) {
       break;

@@ -40,7 +40,7 @@ gibbs gibbs_new(host *h, const problem *p, double capacity) {
                  .x = ZEROS(h, double, s->stride),
                  .row_unit = NEW(h, double, n),
                  .copied_x = NEW(h, double, n),
-                 .y = NEW(h, double, m),
+                 .y = ZEROS(h, double, m),
                  .row_mass = NEW(h, double, n),
                  .column_mass = NEW(h, double, m),
                  .store = s};
@@ -95,8 +95,9 @@ static void measure_tile(void *context, const cost_tile *tile) {
       settle_column(k, j, (softmax_sums){0});
       continue;
     }
+    const double guess = job->request.new_offsets ? 0 : -k->y[j];
     const softmax_sums found =
-        simd->softmax(costs, n, k->f, k->g[j], p->entropy, s->row_shift, weights);
+        simd->softmax(costs, n, k->f, k->g[j], p->entropy, s->row_shift, guess, weights);
     simd->axpy(padded(n), settle_column(k, j, found), weights, sums);
     if (!job->request.keep_copy) {
       copy_column(s->copy, tile->slice, j, n, 1 / found.sum, weights, s->row_factor, NULL);

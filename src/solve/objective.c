@@ -54,6 +54,9 @@ static void summarise_tile(void *context, const cost_tile *tile) {
     if (!isnan(job->t)) {
       column_entropy(context, j, tile->thread);
     }
+    if (!o->has_plan && o->segment.to != o->plan) {
+      memcpy(o->plan + (size_t)j * n, column, (size_t)n * sizeof(double));
+    }
   }
 }
 
@@ -95,16 +98,46 @@ static void write_product(void *context, int j, int thread) {
                 job->matrix + (size_t)j * p->cost->n);
 }
 
+static void add_entries(sparse_plan entries, size_t n, double factor, double *matrix) {
+  for (size_t k = 0; k < entries.count; k++) {
+    matrix[entries.arcs[k].source + entries.arcs[k].target * n] += factor * entries.mass[k];
+  }
+}
+
 void sparse_plan_write(host *h, const problem *p, sparse_plan entries, double *matrix) {
   const size_t n = (size_t)p->cost->n;
   parallel_each(h, p->cost->m, (double)n, write_product,
                 &(product_job){p, entries.product, matrix});
-  for (size_t k = 0; k < entries.count; k++) {
-    matrix[entries.arcs[k].source + entries.arcs[k].target * n] += entries.mass[k];
+  add_entries(entries, n, 1, matrix);
+}
+
+static void summarise_entries(host *h, objective *o, sparse_plan entries) {
+  const scratch_block *mark = h->scratch;
+  const cost *c = o->problem->cost;
+  const arc_list list = {COPY(h, arc, entries.arcs, entries.count), entries.count, entries.count};
+  cost_of_arcs(h, c, list);
+  memset(o->to.sums[0], 0, (size_t)c->n * sizeof(double));
+  memset(o->to.sums[1], 0, (size_t)c->m * sizeof(double));
+  long double total = 0;
+  for (size_t k = 0; k < list.count; k++) {
+    total += entries.mass[k] * list.arcs[k].cost;
+    o->to.sums[0][list.arcs[k].source] += entries.mass[k];
+    o->to.sums[1][list.arcs[k].target] += entries.mass[k];
   }
+  o->to.transport_cost = (double)total;
+  scratch_release(h, mark);
 }
 
 void objective_aim_sparse(host *h, objective *o, sparse_plan entries) {
+  const problem *p = o->problem;
+  // Then nothing reads the matrix.
+  if (o->penalty->couple != NULL && p->entropy == 0 && o->has_plan && entries.product == 0 &&
+      has_few_entries(entries, p->cost->n, p->cost->m)) {
+    o->segment = (segment){o->plan, NULL, entries};
+    summarise_entries(h, o, entries);
+    o->penalty->aim(h, o->penalty, &o->segment);
+    return;
+  }
   sparse_plan_write(h, o->problem, entries, o->aim);
   aim_at(h, o, o->aim, entries);
 }
@@ -162,18 +195,25 @@ static void move_column(void *context, int j, int thread) {
   (void)thread;
   const column_job *job = context;
   const int n = job->o->problem->cost->n;
-  const double *aim = job->o->segment.to + (size_t)j * n;
+  const double *aim = job->o->segment.to;
   double *plan = job->o->plan + (size_t)j * n;
-  if (job->t == 1) {
-    memcpy(plan, aim, (size_t)n * sizeof(double));
+  if (aim == NULL) {
+    simd->rescale(n, plan, 0, 1 - job->t, 0, plan);
+  } else if (job->t == 1) {
+    simd->rescale(n, aim + (size_t)j * n, 0, 1, 0, plan);
   } else {
-    simd->blend(n, job->t, aim, plan);
+    simd->blend(n, job->t, aim + (size_t)j * n, plan);
   }
 }
 
 void objective_move(host *h, objective *o, double t) {
-  parallel_each(h, side_count(o->problem, 1), 2.0 * side_count(o->problem, 0), move_column,
-                &(column_job){.o = o, .t = t});
+  if (o->has_plan) {
+    parallel_each(h, side_count(o->problem, 1), 2.0 * side_count(o->problem, 0), move_column,
+                  &(column_job){.o = o, .t = t});
+  }
+  if (o->segment.to == NULL) {
+    add_entries(o->segment.sparse_to, (size_t)o->problem->cost->n, t, o->plan);
+  }
   o->from.transport_cost = (1 - t) * o->from.transport_cost + t * o->to.transport_cost;
   for (int side = 0; side < 2; side++) {
     simd->blend(side_count(o->problem, side), t, o->to.sums[side], o->from.sums[side]);

@@ -25,7 +25,7 @@ typedef struct {
 
 void sparse_plan_write(host *h, const problem *p, sparse_plan entries, double *matrix);
 
-// Until a first full move has set the plan, a segment is the single point aimed at.
+// Until a first move, which must be a full one, the plan is whatever was last aimed at.
 objective objective_new(host *h, const problem *p, penalty *pen, double *plan, double *aim);
 // Each makes a new end for the segment: a matrix, or entries that are written to `o->aim`.
 void objective_aim_dense(host *h, objective *o, const double *matrix);

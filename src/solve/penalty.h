@@ -13,8 +13,15 @@ typedef struct {
   double product;
 } sparse_plan;
 
-// From the current plan to the one that the driver aims at. Both are n x m matrices. Before
-// couple(), they are null and only the sparse entries are given.
+// The vector kernels take about this many entries in the time that one sparse entry takes.
+enum { DENSE_ADVANTAGE = 16 };
+
+static inline bool has_few_entries(sparse_plan plan, int n, int m) {
+  return plan.arcs != NULL && (double)plan.count < (double)n * m / DENSE_ADVANTAGE;
+}
+
+// From the current plan to the one that the driver aims at. Both are n x m matrices. A quadratic
+// penalty may be given only the sparse entries of `to` and, before couple(), no `from`.
 typedef struct {
   const double *from, *to;
   sparse_plan sparse_to; // The same as `to`, or without arcs
@@ -26,6 +33,9 @@ typedef struct penalty penalty;
 struct penalty {
   penalty_shape shape;
   double gradient_work; // Operations for one entry
+  // A gradient may be rough, if that changes its product with any plan by at most this. The
+  // intercept then allows for that change.
+  double allowed_error;
   // Reads a new segment: whole, or a column at a time inside threads. One of these is null.
   void (*aim)(host *h, penalty *self, const segment *s);
   void (*aim_column)(const penalty *self, const segment *s, int j, int thread);

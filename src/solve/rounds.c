@@ -159,6 +159,9 @@ solve_status run_rounds(host *h, exact_solver *v, rounds_start start, solve_repo
       measure(v, report);
       trace_add(report, NAN);
       host_progress_toward(h, FIRST_TROUBLE, trouble, 1 / nodes);
+      if (report->gap < v->allowed_gap) {
+        return SOLVED;
+      }
     } else if (trouble < ROUGH_TROUBLE) {
       return SOLVED;
     }

@@ -11,6 +11,7 @@ typedef struct {
   simplex simplex;
   shortlist list;
   double radius, widest_radius; // Of an arc between ordinary nodes: now, and so far
+  double allowed_gap;
 } exact_solver;
 
 typedef struct {

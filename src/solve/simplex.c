@@ -10,6 +10,8 @@ enum { DEEPEST = 4 };
 // The greedy start takes arcs in bands of reduced cost, each four times as wide as the last, which
 // is nearly as good as sorting them.
 enum { GREEDY_BANDS = 4 };
+// An arc of an earlier plan misleads the start if its reduced cost is now more of its radius.
+static const double PREFERRED_SHARE = 0.125;
 // With fewer nodes than this, a radius would have more units than a double can count.
 enum { FEWEST_NODES = 128 };
 // A block of about the root of the arcs balances the search against the pivots that it saves.
@@ -45,7 +47,7 @@ void simplex_start(host *h, simplex *s, arc_list preferred, arc_list arcs) {
   for (int node = 0; node < t->root; node++) {
     t->parent[node] = t->root;
   }
-  match_below(s, left, preferred, 1);
+  match_below(s, left, preferred, PREFERRED_SHARE);
   for (int level = GREEDY_BANDS; level > 0; level--) {
     match_below(s, left, arcs, ldexp(1, 1 - 2 * level));
   }

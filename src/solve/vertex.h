@@ -10,6 +10,7 @@ typedef struct {
   arc_list support;
   double *mass;
   double *f, *g;
+  double allowed_gap; // Given: a vertex this near the optimum will do
 } exact_plan;
 
 exact_plan exact_plan_alloc(host *h, int n, int m);

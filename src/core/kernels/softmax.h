@@ -12,8 +12,9 @@ INLINE softmax_sums add_weights(const double *cost, int n, const double *f, doub
   for (int i = 0; i < padded(n); i += WIDTH) {
     // Fetch the next column while the arithmetic runs.
     __builtin_prefetch(cost + n + i);
-    const vec weight = vec_exp(
-        (stored ? load(weights + i) : exponent_at(cost, i, n, f, g, sharpness, shift)) - peak);
+    const vec exponent =
+        stored ? load(weights + i) : exponent_at(cost, i, n, f, g, sharpness, shift);
+    const vec weight = vec_exp(vec_min(splat(-LEAST_EXPONENT), exponent - peak));
     store(weights + i, weight);
     sum += weight;
     cost_sum += weight * vec_min(load_within(cost, i, n, 0), splat(__DBL_MAX__));
@@ -21,8 +22,20 @@ INLINE softmax_sums add_weights(const double *cost, int n, const double *f, doub
   return (softmax_sums){.peak = peak, .sum = lane_sum(sum), .cost_sum = lane_sum(cost_sum)};
 }
 
+KERNEL softmax_sums weigh(const double *cost, int n, const double *f, double g, double entropy,
+                          const double *shift, double peak, double *weights) {
+  return add_weights(cost, n, f, g, entropy, shift, peak, false, weights);
+}
+
+// A guess at the peak will do if the sum is within this factor of 1, far from under- and overflow.
+#define USABLE_SUM 1e20
+
 KERNEL softmax_sums softmax(const double *cost, int n, const double *f, double g, double entropy,
-                            const double *shift, double *weights) {
+                            const double *shift, double guess, double *weights) {
+  const softmax_sums guessed = weigh(cost, n, f, g, entropy, shift, guess, weights);
+  if (guessed.sum > 1 / USABLE_SUM && guessed.sum < USABLE_SUM) {
+    return guessed;
+  }
   const double sharpness = 1 / entropy;
   vec most = splat(-INFINITY);
   for (int i = 0; i < padded(n); i += WIDTH) {
@@ -31,11 +44,6 @@ KERNEL softmax_sums softmax(const double *cost, int n, const double *f, double g
     most = vec_max(exponent, most);
   }
   return add_weights(cost, n, f, g, entropy, shift, lane_max(most), true, weights);
-}
-
-KERNEL softmax_sums weigh(const double *cost, int n, const double *f, double g, double entropy,
-                          const double *shift, double peak, double *weights) {
-  return add_weights(cost, n, f, g, entropy, shift, peak, false, weights);
 }
 
 // The points that count for some query are first listed, without a branch, and only they are

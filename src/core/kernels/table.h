@@ -1,4 +1,5 @@
 #include "elementary.h"
+#include "narrow.h"
 #include "tile.h"
 #include "scan.h"
 #include "softmax.h"
@@ -10,6 +11,7 @@
 const simd_kernels KERNELS = {
     .name = LEVEL_NAME,
     .tile = tile,
+    .narrow = narrow,
     .pair = pair,
     .survey = survey,
     .column_min = column_min,

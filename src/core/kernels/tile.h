@@ -2,10 +2,10 @@
 // registers. Distances subtract first. That costs one more operation than expanding the square,
 // but it is accurate at any offset, and it gives equal points a distance of exactly zero.
 
-// Coordinates are taken in chunks that stay in the cache.
-#define TILE_DEPTH 512
-
 INLINE vec add_term(pair_function function, vec sum, vec x, double y) {
+  if (function == PAIR_NARROW_PRODUCT) {
+    return (vec)((narrow_vec)sum + (narrow_vec)x * (narrow_vec)splat(y));
+  }
   if (function == PAIR_PRODUCT) {
     return sum + x * y;
   }
@@ -32,20 +32,27 @@ INLINE void register_tile(const tile_job *job, pair_function function, int i, in
   }
   const int rows = job->count_x, columns = job->count_y - j;
   const bool finished = end == job->x->dim, accumulate = job->accumulate;
-  const double factor = finished ? job->factor : 1;
+  const double factor = job->factor;
   const size_t stride = job->stride;
   double *out = job->out + (size_t)j * stride;
   UNROLLED for (int column = 0; column < TILE_COLUMNS; column++) {
     UNROLLED for (int half = 0; half < 2; half++) {
       if (column < columns) {
         vec sum = sums[column][half];
+        if (function == PAIR_NARROW_PRODUCT) {
+          sum = sum_of_halves(sum);
+        }
+        // A root needs the whole sum. Other functions are scaled a part at a time.
+        if (function != PAIR_EUCLIDEAN) {
+          sum *= factor;
+        }
         if (first > 0 || accumulate) {
           sum += load_within(out + column * stride, i + half * WIDTH, rows, 0);
         }
         if (function == PAIR_EUCLIDEAN && finished) {
-          sum = vec_sqrt(sum);
+          sum = vec_sqrt(sum) * factor;
         }
-        store_within(out + column * stride, i + half * WIDTH, rows, sum * factor);
+        store_within(out + column * stride, i + half * WIDTH, rows, sum);
       }
     }
   }
@@ -75,6 +82,9 @@ KERNEL void tile(const tile_job *job) {
     break;
   case PAIR_PRODUCT:
     tile_of(job, PAIR_PRODUCT);
+    break;
+  case PAIR_NARROW_PRODUCT:
+    tile_of(job, PAIR_NARROW_PRODUCT);
     break;
   }
 }

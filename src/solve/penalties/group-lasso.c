@@ -88,12 +88,17 @@ static double linearise(host *h, penalty *base, const double *plan) {
 
 static void gradient(const penalty *base, const double *plan, int first, int count, double *out) {
   const group_lasso *self = (const group_lasso *)base;
-  const int n = self->groups.n, *class_of = self->groups.class_of;
+  const row_groups *g = &self->groups;
+  const int n = g->n;
   for (int j = first; j < first + count; j++, out += n) {
     const products *group = column_products(self, j);
     const double *column = plan + (size_t)j * n;
-    for (int i = 0; i < n; i++) {
-      out[i] = column[i] * group[class_of[i]].from_to;
+    int i = 0;
+    for (int c = 0; g->in_order && c < g->classes; i = g->start[++c]) {
+      simd->rescale(g->start[c + 1] - i, column + i, 0, group[c + 1].from_to, 0, out + i);
+    }
+    for (; i < n; i++) {
+      out[i] = column[i] * group[g->class_of[i]].from_to;
     }
   }
 }

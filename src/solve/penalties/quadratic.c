@@ -1,24 +1,37 @@
 #include "quadratic.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "../../cost/products.h"
 
 // Numbers, and coordinates, that a thread takes at a time: they stay in its cache.
 enum { STRETCH = 4096, PART_WIDTH = 64 };
-// The tile kernel multiplies about this many entries in the time that one sparse entry takes.
-enum { DENSE_ADVANTAGE = 16 };
+// With fewer coordinates, single precision saves less than narrowing them takes.
+enum { FEWEST_TO_NARROW = 32 };
 static const double LEAST_BEND = 0.1;
+
+// Of points: the largest length, and the root of the weighted sum of their squared lengths.
+typedef struct {
+  double largest, typical;
+} point_sizes;
+
+// The gradient is twice their products.
+typedef struct {
+  packed_points onto, pull;
+} gradient_factors;
 
 typedef struct {
   quadratic_side given;
   bool of_source;
   int count, other_count;
   const double *weights;
-  double *onto, *onto_mean;                      // A point at a time
-  packed_points gradient_rows, gradient_columns; // The gradient is twice their products
-  double *z, *pull, *aimed_z, *aimed_pull;       // pull = A z
-  double aimed_offset, aimed_product; // <offset, aimed_pull>, and the same for the z of a b'
+  double *onto, *onto_mean; // A point at a time
+  point_sizes onto_sizes;
+  gradient_factors exact, narrow;
+  bool is_narrow;
+  double *z, *pull, *aimed_z, *aimed_pull; // pull = A z
+  double aimed_offset, aimed_product;      // <offset, aimed_pull>, and the same for the z of a b'
   double *stretch_sums;
   sparse_plan entries;
 } side;
@@ -100,8 +113,7 @@ static void add_entries(void *context, int part, int thread) {
 static void aim_side(host *h, side *s, int n, const segment *line) {
   const int m = s->of_source ? s->other_count : s->count, dim = s->given.dim;
   s->entries = line->sparse_to;
-  if (line->to == NULL ||
-      (s->entries.arcs != NULL && (double)s->entries.count < (double)n * m / DENSE_ADVANTAGE)) {
+  if (line->to == NULL || has_few_entries(s->entries, n, m)) {
     const double work = ((double)s->entries.count + s->count) * PART_WIDTH;
     parallel_each(h, divide_up(dim, PART_WIDTH), work, add_entries, s);
   } else {
@@ -115,7 +127,7 @@ static void aim_side(host *h, side *s, int n, const segment *line) {
   s->given.apply(h, s->given.context, s->aimed_z, dim, s->aimed_pull);
   s->aimed_offset = offset == NULL ? 0 : inner(h, s, offset, s->aimed_pull);
   s->aimed_product = 0;
-  for (size_t k = 0; line->to == NULL && k < (size_t)s->count; k++) {
+  for (size_t k = 0; line->from == NULL && k < (size_t)s->count; k++) {
     s->aimed_product += s->weights[k] * simd->dot(dim, s->onto_mean, s->aimed_pull + k * dim);
   }
 }
@@ -124,9 +136,9 @@ static void aim(host *h, penalty *base, const segment *line) {
   quadratic *self = (quadratic *)base;
   // The driver often steps toward the very atom that it has just coupled.
   const sparse_plan entries = line->sparse_to;
-  const bool repeated = line->to != NULL && entries.arcs != NULL &&
+  const bool repeated = line->from != NULL && entries.arcs != NULL &&
                         entries.mass == self->coupled.mass && entries.count == self->coupled.count;
-  self->coupled = line->to == NULL ? entries : (sparse_plan){0};
+  self->coupled = line->from == NULL ? entries : (sparse_plan){0};
   if (repeated) {
     return;
   }
@@ -156,13 +168,43 @@ static void move(host *h, penalty *base, double t) {
   }
 }
 
+static point_sizes sizes_of(const double *points, int count, int dim, const double *weights) {
+  double largest = 0, sum = 0;
+  for (int k = 0; k < count; k++, points += dim) {
+    const double squared = simd->dot(dim, points, points);
+    largest = greater(largest, squared);
+    sum += weights[k] * squared;
+  }
+  return (point_sizes){sqrt(largest), sqrt(sum)};
+}
+
+// Returns a bound on what single precision does to the gradient's product with a plan.
+static double prepare_gradient(host *h, side *s, double allowed_error) {
+  const point_view pull = matrix_columns(s->pull, s->given.dim, s->count);
+  if (s->narrow.onto.count > 0 && allowed_error > 0) {
+    const point_sizes sizes = sizes_of(s->pull, s->count, s->given.dim, s->weights);
+    const double rounding = narrow_rounding(&s->narrow.onto);
+    // The terms in the largest lengths cover the coordinates that are narrowed to zero.
+    const double error = 2 * rounding * (sizes.typical + rounding * sizes.largest) *
+                         (s->onto_sizes.typical + rounding * s->onto_sizes.largest);
+    s->is_narrow = error <= allowed_error && isnormal(error) && isnormal(sizes.largest);
+    if (s->is_narrow) {
+      s->narrow.pull.narrowing = 1 / sizes.largest;
+      points_refresh(h, &s->narrow.pull, pull);
+      return error;
+    }
+  }
+  s->is_narrow = false;
+  points_refresh(h, &s->exact.pull, pull);
+  return 0;
+}
+
 static double linearise(host *h, penalty *base, const double *plan) {
   (void)plan;
   quadratic *self = (quadratic *)base;
   double intercept = -self->from_from;
   for (side *s = self->side; s < self->side + self->sides; s++) {
-    points_refresh(h, s->of_source ? &s->gradient_rows : &s->gradient_columns,
-                   matrix_columns(s->pull, s->given.dim, s->count));
+    intercept -= prepare_gradient(h, s, base->allowed_error / self->sides);
     intercept -= s->given.offset == NULL ? 0 : 2 * inner(h, s, s->given.offset, s->pull);
   }
   return intercept;
@@ -173,10 +215,11 @@ static void gradient(const penalty *base, const double *plan, int first, int cou
   const quadratic *self = (const quadratic *)base;
   for (int k = 0; k < self->sides; k++) {
     const side *s = self->side + k;
-    simd->tile(&(tile_job){.x = &s->gradient_rows,
-                           .y = &s->gradient_columns,
-                           .function = PAIR_PRODUCT,
-                           .factor = k == self->sides - 1 ? 2 : 1,
+    const gradient_factors *by = s->is_narrow ? &s->narrow : &s->exact;
+    simd->tile(&(tile_job){.x = s->of_source ? &by->pull : &by->onto,
+                           .y = s->of_source ? &by->onto : &by->pull,
+                           .function = s->is_narrow ? PAIR_NARROW_PRODUCT : PAIR_PRODUCT,
+                           .factor = s->is_narrow ? 2 / by->pull.narrowing / by->onto.narrowing : 2,
                            .accumulate = k > 0,
                            .count_x = self->n,
                            .first_y = first,
@@ -241,10 +284,18 @@ static void add_side(host *h, quadratic *self, const problem *p, quadratic_side 
               .aimed_z = NEW(h, double, size),
               .aimed_pull = NEW(h, double, size)};
   s->stretch_sums = NEW(h, double, stretch_count(s));
-  s->gradient_rows =
-      points_pack(h, matrix_columns(of_source ? s->pull : s->onto, given.dim, self->n));
-  s->gradient_columns =
-      points_in_place(h, matrix_columns(of_source ? s->onto : s->pull, given.dim, p->cost->m));
+  const point_view onto = matrix_columns(s->onto, given.dim, other_count);
+  const point_view pull = matrix_columns(s->pull, given.dim, count);
+  s->exact = of_source
+                 ? (gradient_factors){points_in_place(h, onto), points_alloc(h, count, given.dim)}
+                 : (gradient_factors){points_pack(h, onto), points_in_place(h, pull)};
+  s->onto_sizes = sizes_of(s->onto, other_count, given.dim, of_source ? p->b : p->a);
+  // The bound on the rounding needs the plan's marginals.
+  const bool hard = isinf(p->rho[0]) && isinf(p->rho[1]);
+  if (hard && given.dim >= FEWEST_TO_NARROW && isnormal(s->onto_sizes.largest)) {
+    s->narrow.onto = points_narrowed(h, onto, 1 / s->onto_sizes.largest);
+    s->narrow.pull = points_alloc(h, count, s->narrow.onto.dim);
+  }
   for (size_t k = 0; k < (size_t)given.dim; k++) {
     s->onto_mean[k] = simd->dot(other_count, given.onto + k * other_count, of_source ? p->b : p->a);
   }
