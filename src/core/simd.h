@@ -132,6 +132,31 @@ typedef struct {
   double *sums; // 2 * BLOCK for each column of values
 } leaf_job;
 
+// In more dimensions the boxes of a tree overlap, and no leaf can be skipped.
+enum { MOST_NEAR_DIMENSIONS = 12 };
+
+// Neighbouring points in single precision, up to this many.
+enum { PATCH = 4 * LEAF };
+
+// For a query at z from the centre, in widths of the kernel, a point at u has the weight
+// 2^(the query's level + the patch's + its own + <u, z> - |z|^2 / 2).
+typedef struct {
+  int count; // A multiple of BLOCK
+  double centre[MOST_NEAR_DIMENSIONS], level;
+  const float *strips; // BLOCK points at a time: each coordinate of u, and then their levels
+  const float *values; // As in a leaf_job, but less their `origin`
+  const double *origin;
+} narrow_patch;
+
+// A leaf_job for a patch. Its `depth` is an exponent of 2, and is below 64.
+typedef struct {
+  const narrow_patch *patch;
+  int dim, width, depth;
+  const double *queries, *levels; // 2 * BLOCK for each coordinate; as many
+  double per_unit;
+  double *sums;
+} patch_job;
+
 // Which blocks of a column to keep, by their largest entries. None up to `least` is, and all from
 // `certain` on are. One between is kept by lot, and divided by its chance of that.
 typedef struct {
@@ -187,6 +212,7 @@ typedef struct {
   softmax_sums (*weigh)(const double *cost, int n, const double *f, double g, double entropy,
                         const double *shift, double peak, double *weights);
   void (*add_leaf)(const leaf_job *job);
+  void (*add_patch)(const patch_job *job);
   // y += factor * x.
   void (*axpy)(int n, double factor, const double *x, double *y);
   // y = (1 - t) y + t x, which keeps signs and is exact at both ends.

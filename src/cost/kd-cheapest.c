@@ -87,7 +87,7 @@ static void search_group(void *context, int item, int thread) {
     q.probed[q.probes++] = first;
   }
   kd_walk(&(walk){s->bounds, &q.queries, search_leaf, &q, false,
-                  discounts_from(s->discounts, item, 0)});
+                  discounts_from(s->discounts, item, 0), LEAF});
   s->leaves[item] = q.leaves;
 }
 

@@ -1,14 +1,15 @@
 #include "kd-near.h"
 
 #include <math.h>
+#include <string.h>
 
-// With fewer rows a tree has too few levels to prune, and in more dimensions its boxes overlap.
-enum { FEWEST_ROWS = 1024, MOST_DIMENSIONS = 12 };
+// With fewer rows a tree has too few levels to prune.
+enum { FEWEST_ROWS = 1024 };
 
 bool has_near_leaves(const cost *c) {
   const cost_geometry *points = geometry_of(c);
   return points != NULL && points->function != PAIR_PRODUCT && c->n >= FEWEST_ROWS &&
-         points->x.dim <= MOST_DIMENSIONS;
+         points->x.dim <= MOST_NEAR_DIMENSIONS;
 }
 
 kd_tree rows_as_tree(host *h, const cost *c) {
@@ -20,7 +21,7 @@ kd_tree rows_as_tree(host *h, const cost *c) {
 typedef struct {
   const kd_bounds *bounds;
   const packed_points *points;
-  int first, count;
+  int first;
   box_queries queries;
 } strip_search;
 
@@ -36,25 +37,31 @@ static void lower_least(void *context, int first, int end, unsigned served) {
 }
 
 static void mark_leaf(void *near, int first, int end, unsigned served) {
-  (void)end, (void)served;
-  ((bool *)near)[first / LEAF] = true;
+  (void)served;
+  for (int leaf = first / LEAF; leaf * LEAF < end; leaf++) {
+    ((bool *)near)[leaf] = true;
+  }
+}
+
+static strip_search search_within(const kd_bounds *bounds, const packed_points *queries, int first,
+                                  const double least[BLOCK], double depth) {
+  strip_search s = {bounds, queries, first, {.strip = points_from(queries, first).values}};
+  for (int j = 0; j < BLOCK; j++) {
+    s.queries.g[j] = first + j < queries->count ? 0 : -INFINITY;
+    s.queries.bound[j] = least[j] + depth;
+  }
+  return s;
+}
+
+void lower_to_least(const kd_bounds *bounds, const packed_points *queries, int first,
+                    double least[BLOCK]) {
+  strip_search s = search_within(bounds, queries, first, least, 0);
+  kd_walk(&(walk){.bounds = bounds, .queries = &s.queries, .visit = lower_least, .context = &s});
+  memcpy(least, s.queries.bound, sizeof s.queries.bound);
 }
 
 void mark_near_leaves(const kd_bounds *bounds, const packed_points *queries, int first,
-                      double depth, double least[BLOCK], bool *near) {
-  strip_search s = {bounds,
-                    queries,
-                    first,
-                    queries->count - first,
-                    {.strip = points_from(queries, first).values}};
-  for (int j = 0; j < BLOCK; j++) {
-    s.queries.g[j] = j < s.count ? 0 : -INFINITY;
-    s.queries.bound[j] = INFINITY;
-  }
-  kd_walk(&(walk){.bounds = bounds, .queries = &s.queries, .visit = lower_least, .context = &s});
-  for (int j = 0; j < BLOCK; j++) {
-    least[j] = s.queries.bound[j];
-    s.queries.bound[j] += depth;
-  }
-  kd_walk(&(walk){bounds, &s.queries, mark_leaf, near, true, NULL});
+                      const double least[BLOCK], double depth, int grain, bool *near) {
+  const strip_search s = search_within(bounds, queries, first, least, depth);
+  kd_walk(&(walk){bounds, &s.queries, mark_leaf, near, true, NULL, grain});
 }

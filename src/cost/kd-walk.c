@@ -153,7 +153,7 @@ static void walk_node(const walk *w, int node, int first, int end, unsigned quer
   if (queries == 0) {
     return;
   }
-  if (end - first <= LEAF) {
+  if (end - first <= max_int(LEAF, w->grain)) {
     w->visit(w->context, first, end, queries);
     return;
   }

@@ -33,6 +33,7 @@ typedef struct {
   void *context;
   bool in_order;           // Of the leaves; otherwise the more promising of two nodes goes first
   const double *discounts; // On that promise, one for each node. May be null
+  int grain;               // A node of this many points is visited whole, as a leaf is
 } walk;
 
 // Safe inside a thread.

@@ -1,5 +1,6 @@
 #include "near-rows.h"
 
+#include <math.h>
 #include <string.h>
 
 // Adjacent leaves are taken together, up to this many rows, whose costs then stay in the cache.
@@ -43,7 +44,11 @@ near_strip find_near_rows(const near_rows *near, int first, int thread) {
                       .count = min_int(BLOCK, near->columns.count - first),
                       .leaves = own->leaves,
                       .weights = own->weights};
-  mark_near_leaves(&near->bounds, &near->columns, first, near->depth, strip.least,
+  for (int j = 0; j < BLOCK; j++) {
+    strip.least[j] = INFINITY;
+  }
+  lower_to_least(&near->bounds, &near->columns, first, strip.least);
+  mark_near_leaves(&near->bounds, &near->columns, first, strip.least, near->depth, LEAF,
                    memset(own->near, 0, (size_t)leaves));
   for (int leaf = 0; leaf < leaves; leaf++) {
     if (own->near[leaf]) {

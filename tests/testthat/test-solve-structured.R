@@ -86,6 +86,41 @@ test_that("the entropic map skips distant rows, and a row's image does not depen
   }
 })
 
+test_that("a map of many rows, in single precision, keeps six digits at every vector width", {
+  set.seed(1)
+  withr::defer(machine(level = machine()$levels))
+  for (columns in c(2, 9)) {
+    x <- 1e6 + rbind(cloud(10500, columns), 50 * cloud(5, columns))
+    potential <- list(offset = 2 * x[, 1] - 2e6, shift = log(c(0, runif(10504))))
+    mover <- entropic_mover(x, potential, 0.2, "sqeuclidean", 1)
+    rows <- 1e6 + rbind(cloud(60, columns, 1), 30, 1e4)
+    exponents <- (potential$offset - ot_cost(x, rows)) / 0.2 + potential$shift
+    weights <- exp(sweep(exponents, 2, apply(exponents, 2, max)))
+    wanted <- crossprod(weights, x - 1e6) / colSums(weights)
+    for (level in seq_len(machine()$levels)) {
+      machine(level = level)
+      images <- move(mover, rows)
+      expect_lt(max(abs(images - 1e6 - wanted)), 2e-5)
+      expect_identical(move(mover, rows[c(61, 7), ]), images[c(61, 7), ])
+    }
+  }
+})
+
+test_that("a gradient in single precision still gives a true bound, and then a tight one", {
+  set.seed(1)
+  for (unit in c(1e-30, 1, 1e30)) {
+    x <- unit * cloud(40, 33)
+    y <- unit * cloud(50, 33, 0.5)
+    solve <- function(...) {
+      ot_solve(ot_cost(x, y), penalty = pen_laplacian(x, y, 20), control = ot_control(...))
+    }
+    best <- solve(tol_gap = 1e-9)
+    expect_true(best$converged)
+    rough <- solve(tol_gap = 1e-3)$trace
+    expect_lte(max(rough$objective - rough$gap), best$objective * (1 + 1e-12))
+  }
+})
+
 test_that("a stiff Laplacian without entropy takes few steps, whatever its weights and start", {
   set.seed(1)
   x <- cloud(150, 40)

@@ -27,7 +27,7 @@ INLINE vec vec_exp(vec x) {
   return (vec)(scaled & (bits)(x > splat(LEAST_EXPONENT)));
 }
 
-// The same to 1e-12, by interpolation at Chebyshev's nodes, for x from LEAST_EXPONENT to 0.
+// The same to 1e-12, by interpolation at Chebyshev's nodes, for x within LEAST_EXPONENT of 0.
 INLINE vec moderate_exp(vec x) {
   const double round_to_integer = 0x1.8p52;
   const vec rounded = x * 1.4426950408889634 + round_to_integer;

@@ -31,3 +31,31 @@ KERNEL void narrow(int dim, const double *strip, size_t step, double factor, dou
     }
   }
 }
+
+typedef uint32_t narrow_bits __attribute__((vector_size(WIDTH * sizeof(double))));
+
+INLINE narrow_vec load_narrow(const float *from) {
+  narrow_vec a;
+  memcpy(&a, from, sizeof a);
+  return a;
+}
+
+// 2^x to 3e-7, by interpolation at Chebyshev's nodes, for x from -120 to 120.
+INLINE narrow_vec narrow_exp2(narrow_vec x) {
+  const float round_to_integer = 0x1.8p23F;
+  const narrow_vec rounded = x + round_to_integer, r = x - (rounded - round_to_integer);
+  narrow_vec series = r * 0.00133908634F + 0.00967603192F;
+  series = series * r + 0.0555035711F;
+  series = series * r + 0.240221075F;
+  series = series * r + 0.693147188F;
+  series = series * r + 1.00000008F;
+  return (narrow_vec)((narrow_bits)series + ((narrow_bits)rounded << 23));
+}
+
+INLINE narrow_bits where_negative(narrow_bits a) {
+  return 0 - (a >> 31);
+}
+
+INLINE bool any_narrow(narrow_bits mask) {
+  return lanes_below(splat(0), (vec)(((bits)mask | (bits)mask << 32) & (bits)splat(1))) != 0;
+}

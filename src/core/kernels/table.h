@@ -3,6 +3,7 @@
 #include "tile.h"
 #include "scan.h"
 #include "softmax.h"
+#include "patch.h"
 #include "entropy.h"
 #include "blocks.h"
 #include "clip.h"
@@ -22,6 +23,7 @@ const simd_kernels KERNELS = {
     .softmax = softmax,
     .weigh = weigh,
     .add_leaf = add_leaf,
+    .add_patch = add_patch,
     .axpy = axpy,
     .blend = blend,
     .dot = dot,
