@@ -2,7 +2,8 @@
 export R_LIBS := $(CURDIR)/out/library$(if $(R_LIBS),:$(R_LIBS))
 CURRENT_LIBS = $(CURDIR)/out/current:$(R_LIBS)
 
-.PHONY: demo test integration lint check sanitize platforms coverage document vignettes benchmark
+.PHONY: demo test integration lint check sanitize platforms coverage document vignettes benchmark \
+  benchmark-batches benchmark-release
 
 demo:
 	tools/setup.sh demo
@@ -54,9 +55,25 @@ vignettes:
 
 # PYTHON must name a Python with POT 0.9.6 or later. Both sides get the BLAS's own choice of kernels.
 benchmark:
-	tools/setup.sh test
+	tools/setup.sh benchmark
 	tools/install.sh
 	cd inst/benchmarks && for script in $(BENCHMARKS); do \
 	  env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE Rscript $$script.R || exit 1; done
 
-BENCHMARKS = atlas speed structure compare shapes methods scale default-fit images paper-times accuracy correction batches tuning-moons
+# The same for the script that needs Harmony 2, and for the one that needs the last release.
+benchmark-batches:
+	tools/setup.sh benchmark
+	tools/install.sh
+	cd inst/benchmarks && R_LIBS=$(CURRENT_LIBS) Rscript batches.R
+
+benchmark-release:
+	tools/setup.sh benchmark
+	tools/install.sh
+	mkdir -p out/release/source
+	git archive $(RELEASE) | tar -x -C out/release/source
+	R CMD INSTALL --library=out/release out/release/source
+	cd inst/benchmarks && Rscript release.R $(CURDIR)/out/release
+
+RELEASE = a4f0b91
+BENCHMARKS = atlas speed structure compare shapes methods scale default-fit images paper-times \
+  accuracy correction tuning-moons

@@ -93,7 +93,7 @@ measured_findings <- function(report) {
 
 # The default method warns, from what it knows without further work.
 warn_of_doubts <- function(fit, call) {
-  if (fit$method != "auto") {
+  if (!isTRUE(find_method(fit$method, call)$reports_trust)) {
     return(invisible())
   }
   classifier <- if (trained_on_classes(fit)) fit$trained$model$classifier

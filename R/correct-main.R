@@ -28,8 +28,9 @@
 #'
 #' If the batches overlap as given, and the variance \eqn{v} of the \eqn{\delta_{bk}} is over 1.2
 #' times that within a component, the data can't tell right matches from wrong. Populations are then
-#' matched from where they lie, step 3 is left out, and step 4 goes only \eqn{1.2 / v} of the way.
-#' The batches stay partly apart, and `print()` says so. Give `labels`, even a few, to mix them.
+#' matched from where they lie. Unless step 3 removes most of what differs, it is left out, and step
+#' 4 goes only \eqn{1.2 / v} of the way. The batches stay partly apart, and `print()` says so. Give
+#' `labels`, even a few, to mix them.
 #'
 #' @section Kinds of values:
 #' What every batch's values have in common is kept. Non-negative columns stay so, and their zeros

@@ -10,11 +10,11 @@ read_rows <- function(table, fitted, batch = NULL, batched = fitted, call) {
     unusable <- c(which(is.na(batch)), which(rowSums(is.infinite(x)) > 0))
     rows <- slice_domain(rows, setdiff(usable_rows(x, isTRUE(fitted$schema$fills)), unusable))
   }
-  if (nrow(rows$x) > 0L) check_cells(rows$x, "fill", table$arg, call)
-  if (anyNA(rows$x)) {
+  missing <- if (nrow(rows$x) > 0L) check_cells(rows$x, "fill", table$arg, call)
+  if (!is.null(missing)) {
     own_batches <- identical(fitted, batched)
     filler <- domain_filler(fitted, if (own_batches) fitted$batch)
-    rows$missing <- is.na(rows$x)
+    rows$missing <- missing
     rows$x <- fill_cells(filler, rows$x, if (own_batches) rows$batch)
   }
   rows

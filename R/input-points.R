@@ -67,8 +67,7 @@ frame_matrix <- function(x) {
 # Squares of anything larger overflow.
 largest_coordinate <- 1e152
 
-check_finite <- function(x, arg, call, advice = NULL) {
-  range <- value_range(x)
+check_finite <- function(x, arg, call, advice = NULL, range = value_range(x)) {
   size <- if (range$finite) max(range$max, -range$min) else Inf
   if (!is.finite(size)) {
     rows <- incomplete_rows(x)

@@ -110,10 +110,10 @@ read_target <- function(source, table, options, call) {
 # The rows of `x` that can be used, with their missing cells still NA. `args` has the user's names
 # for `x`, `weights` and `batch`.
 usable_domain <- function(x, schema, weights, labels, batch, na_action, args, call) {
-  check_cells(x, na_action, args[["x"]], call)
+  missing <- check_cells(x, na_action, args[["x"]], call)
   weights <- check_weights(weights, nrow(x), args[["weights"]], call)
-  domain <- new_domain(x, weights, labels, batch, schema = schema)
-  rows <- usable_rows(x, na_action == "fill")
+  domain <- new_domain(x, weights, labels, batch, missing = unname(missing), schema = schema)
+  rows <- if (is.null(missing)) domain$rows else usable_rows(x, na_action == "fill")
   if (length(rows) == 0L) fail("Every row of {.arg {args[['x']]}} has a missing value.", call)
   if (length(rows) < nrow(x)) domain <- slice_domain(domain, rows)
   if (is.null(domain$weights)) fail("{.arg {args[['weights']]}} is zero in every usable row.", call)

@@ -108,6 +108,7 @@ NULL
 method_auto <- function() {
   method <- class_method("explanations weighed by the evidence", names(explainers()))
   by_classes <- method$solve
+  method$reports_trust <- TRUE
   method$options <- c(method$options, "keep", "pairs")
   method$train <- function(source, call) {
     if (is.factor(source$labels)) {

@@ -42,8 +42,7 @@ check_options_act <- function(given, methods, settings, labels, call) {
     return(invisible())
   }
   idle <- Reduce(intersect, lapply(methods, idle_options, settings, labels))
-  # The baseline is run in loops beside the methods, with their options.
-  if (length(methods) == 1L && methods[[1L]]$name == "none") idle <- setdiff(idle, cost_options)
+  if (length(methods) == 1L) idle <- setdiff(idle, methods[[1L]]$ignores)
   idle <- intersect(names(Filter(Negate(is.null), given)), idle)
   if (any(idle %in% optional_options)) {
     names <- vapply(methods, `[[`, character(1L), "name")

@@ -88,6 +88,8 @@ NULL
 #                     offer a `cost` from pair_cost() and an earlier `plan`, to save time
 # and optionally:
 #   options           those of `optional_options` that it acts on
+#   ignores           those that it accepts without acting on them
+#   reports_trust     TRUE if its solution says how far to trust it, so that a fit can warn
 #   train             function(source, call): what it learns from the scaled source alone. That is
 #                     done and stored once for all targets, and comes back as `pair$trained`
 #   solve_back        function(solution, pair, settings, call), if the way back takes more work

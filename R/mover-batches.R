@@ -12,6 +12,8 @@ mixture_rows <- c(all = 6000L, each = 200L)
 mixture_rounds <- c(4L, 8L)
 # Local effects whose variance is this share of that within populations.
 poor_amplitude <- 0.5
+# Shapes that bring the local effects below this share of the trusted size confirm the matches.
+telling_shape <- 0.6
 # Batches overlap as given if their means vary by less than this share of the variance within them.
 overlapping_variance <- 0.5
 
@@ -26,11 +28,16 @@ fit_batch_corrections <- function(samples, support, reference = NULL, each = lap
   }
   parts <- lapply(meeting$scalings, function(scaling) list(scaling = scaling_mover(scaling)))
   moments <- Map(rescale_moments, meeting$moments, meeting$scalings)
+  shapes <- batch_shapes(samples, parts, meeting, reference, each)
+  shaped <- which(lengths(shapes) > 0L)
+  reshaped <- moments
+  for (b in shaped) reshaped[[b]]$mean <- moments[[b]]$mean + shapes[[b]]$changes
   trust <- populations$trust %||% 1
-  shapes <- if (trust == 1) batch_shapes(samples, parts, meeting, reference, each)
-  for (b in which(lengths(shapes) > 0L)) {
-    parts[[b]]$shape <- shapes[[b]]$shape
-    moments[[b]]$mean <- moments[[b]]$mean + shapes[[b]]$changes
+  scatter <- function(moments) batch_scatter(moments, populations$space)
+  if (trust == 1 || scatter(reshaped) < telling_shape * trust * scatter(moments)) {
+    for (b in shaped) parts[[b]]$shape <- shapes[[b]]$shape
+    moments <- reshaped
+    trust <- 1
   }
   displacements <- if (!is.null(populations)) {
     local_displacements(moments, meeting$silent, populations, support, reference)
@@ -41,6 +48,14 @@ fit_batch_corrections <- function(samples, support, reference = NULL, each = lap
     )
   }
   parts
+}
+
+# The sum of squares between batches within populations, in the units of the embedding.
+batch_scatter <- function(moments, space) {
+  pooled <- pooled_means(moments)
+  sum(vapply(moments, function(batch) {
+    sum(batch$count * map_columns(batch$mean - pooled, NULL, space$multiplier, NULL)^2)
+  }, numeric(1L)))
 }
 
 meet_batches <- function(samples, support, reference, each = lapply) {

@@ -46,7 +46,7 @@ least_sparse_mean <- 0.1
 local_displacements <- function(moments, silent, populations, support, reference) {
   counts <- lapply(moments, `[[`, "count")
   sizes <- vapply(counts, sum, numeric(1L))
-  pooled <- add_up(lapply(moments, function(batch) batch$mean * batch$count)) / add_up(counts)
+  pooled <- pooled_means(moments)
   variance <- add_up(lapply(moments, function(batch) colSums(batch$variance * batch$count)))
   variance <- variance / sum(sizes)
   free <- lapply(silent, function(out) as.double(!out & !has_flag(support, "fixed")))

@@ -65,6 +65,12 @@ mixed_moments <- function(moments, shares) {
   )
 }
 
+# Each population's mean over the batches.
+pooled_means <- function(moments) {
+  add_up(lapply(moments, function(batch) batch$mean * batch$count)) /
+    add_up(lapply(moments, `[[`, "count"))
+}
+
 rescale_moments <- function(moments, scaling) {
   scale <- exp(scaling$log_scale)
   list(

@@ -30,7 +30,7 @@ centred <- function(x, weights) shift_columns(x, -column_moments(x, weights)$mea
 shift_columns <- function(x, shift) map_columns(x, NULL, NULL, shift)
 
 # `$min` and `$max` of a double array, and whether all of it is `$finite`.
-value_range <- function(x) .Call(ffi_cost_range, list(cost = x), NULL)
+value_range <- function(x) .Call(ffi_value_range, list(x = x), NULL)
 
 # A column that varies only by rounding is constant, and gets the `fallback` spread.
 new_scaling <- function(centre, variance, fallback = 1) {

@@ -112,15 +112,20 @@ exact_distances <- function(clouds, pairs, p, call) {
   in_turn(pairs, function(first, second) {
     x <- clouds[[first]]
     y <- clouds[[second]]
-    wasserstein(x$x, y$x, p, x$weights, y$weights, call)
+    wasserstein_in_range(x$x, y$x, p, x$weights, y$weights, call)
   })
 }
 
 wasserstein <- function(x, y, p, a, b, call) {
   unit <- safe_unit(list(x, y))
-  if (unit != 1) {
-    return(unit * wasserstein(x / unit, y / unit, p, a, b, call))
+  if (unit == 1) {
+    return(wasserstein_in_range(x, y, p, a, b, call))
   }
+  unit * wasserstein_in_range(x / unit, y / unit, p, a, b, call)
+}
+
+# For points whose squares neither overflow nor vanish.
+wasserstein_in_range <- function(x, y, p, a, b, call) {
   cost <- lazy_cost(x, y, power_metric(p))
   least_cost <- function(cost) solve_problem(new_problem(cost, a, b), NULL, NULL, call)
   if (p == 1 || p == 2) {

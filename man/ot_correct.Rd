@@ -80,8 +80,12 @@ beyond the fitted rows it extends linearly.
 
 Without \code{labels}, two populations that each lie in one batch only, and are no further apart than
 a batch effect could put them, are merged. So are batches that share no population at all.
-Where batch effects are as large as the differences between populations, the matching is a
-guess, and can mix the wrong ones: give \code{labels}, even a few.
+
+If the batches overlap as given, and the variance \eqn{v} of the \eqn{\delta_{bk}} is over 1.2
+times that within a component, the data can't tell right matches from wrong. Populations are then
+matched from where they lie. Unless step 3 removes most of what differs, it is left out, and step
+4 goes only \eqn{1.2 / v} of the way. The batches stay partly apart, and \code{print()} says so. Give
+\code{labels}, even a few, to mix them.
 }
 
 \section{Kinds of values}{

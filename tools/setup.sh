@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs whatever is missing for one purpose, on Debian or Ubuntu.
-# Usage: setup.sh demo|test|integration|lint|check|vignettes|platforms|coverage
+# Usage: setup.sh demo|test|integration|lint|check|vignettes|benchmark|platforms|coverage
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p out/library
@@ -21,6 +21,9 @@ case "$1" in
     packages+=("${testing[@]}" glmnet RcppArmadillo knitr rmarkdown e1071)
     system+=(pandoc qpdf pngquant) current=("${tidymodels[@]}")
     [ "$1" = check ] || packages+=(SingleR sva limma bladderbatch pls) ;;
+  benchmark)
+    packages+=("${testing[@]}" RcppArmadillo SingleR Seurat sva limma bladderbatch ranger irlba)
+    current=(harmony) ;;
   platforms)
     system+=(clang gcc-mingw-w64-x86-64-posix wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
       qemu-user) ;;

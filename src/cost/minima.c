@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+// Plain values are read as columns of this length.
+enum { STRETCH = 1024 };
+
 typedef struct {
   int n;
   const double *given;
@@ -39,6 +42,21 @@ cost_range cost_row_minima(host *h, const cost *c, const double *g, double *f) {
     range.max = greater(range.max, job.ranges[slice].max);
     range.forbidden |= job.ranges[slice].forbidden;
     range.missing |= job.ranges[slice].missing;
+  }
+  scratch_release(h, mark);
+  return range;
+}
+
+cost_range range_of_values(host *h, const double *values, size_t count) {
+  const scratch_block *mark = h->scratch;
+  const size_t columns = count / STRETCH, rest = count % STRETCH;
+  double *minima = scratch_filled(h, STRETCH, INFINITY);
+  cost_range range = {INFINITY, -INFINITY, false, false};
+  if (columns > 0) {
+    range = cost_row_minima(h, cost_dense(h, values, STRETCH, (int)columns), NULL, minima);
+  }
+  if (rest > 0) {
+    simd->survey(values + count - rest, (int)rest, 0, minima, &range);
   }
   scratch_release(h, mark);
   return range;

@@ -8,5 +8,7 @@
 cost_range cost_row_minima(host *h, const cost *c, const double *g, double *f);
 // g[j] = min over i of C[i, j] - f[i].
 void cost_column_minima(host *h, const cost *c, const double *f, double *g);
+// The range of any numbers, as if they were a cost.
+cost_range range_of_values(host *h, const double *values, size_t count);
 
 #endif

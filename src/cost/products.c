@@ -1,5 +1,7 @@
 #include "products.h"
 
+#include "long-points.h"
+
 // Rows packed at a time: few enough to stay in the cache.
 enum { CHUNK = 4 * BLOCK };
 
@@ -41,7 +43,9 @@ const cost *narrow_products(host *h, point_view x, point_view y) {
 
 void view_products(host *h, point_view x, point_view y, double *out) {
   const scratch_block *mark = h->scratch;
-  if (x.count <= FEW_POINTS && y.count > CHUNK) {
+  if (are_few_and_long(y)) {
+    pair_long_points(h, x, y, PAIR_PRODUCT, 1, out);
+  } else if (x.count <= FEW_POINTS && y.count > CHUNK) {
     packed_products(h, points_against(h, x, y.count), y, out);
   } else {
     const int chunks = divide_up(x.count, CHUNK);

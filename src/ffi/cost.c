@@ -2,12 +2,18 @@
 
 #include "../cost/cheapest.h"
 #include "../cost/kd-tree.h"
+#include "../cost/long-points.h"
+
+static const cost *unpack_point_cost(host *h, SEXP description) {
+  const point_view x = rows_field(description, "x"), y = rows_field(description, "y");
+  return cost_between(h, points_against(h, x, y.count), points_against(h, y, x.count),
+                      (pair_function)integer_field(description, "pair_function"),
+                      number_field(description, "factor"));
+}
 
 const cost *unpack_cost(host *h, SEXP description) {
-  // An array of more dimensions counts as its columns side by side.
   if (Rf_isReal(description)) {
-    const int rows = Rf_nrows(description);
-    return cost_dense(h, REAL_RO(description), rows, (int)(Rf_xlength(description) / rows));
+    return cost_dense(h, REAL_RO(description), Rf_nrows(description), Rf_ncols(description));
   }
   if (field(description, "row_class") != R_NilValue) {
     return cost_with_classes(h, unpack_cost(h, field(description, "base")),
@@ -15,9 +21,14 @@ const cost *unpack_cost(host *h, SEXP description) {
                              integers_field(description, "column_class"));
   }
   const point_view x = rows_field(description, "x"), y = rows_field(description, "y");
-  return cost_between(h, points_against(h, x, y.count), points_against(h, y, x.count),
-                      (pair_function)integer_field(description, "pair_function"),
-                      number_field(description, "factor"));
+  if (!are_few_and_long(x)) {
+    return unpack_point_cost(h, description);
+  }
+  // The whole matrix is far smaller than `y`.
+  double *values = NEW(h, double, (size_t)x.count *y.count);
+  pair_long_points(h, x, y, (pair_function)integer_field(description, "pair_function"),
+                   number_field(description, "factor"), values);
+  return cost_dense(h, values, x.count, y.count);
 }
 
 SEXP ffi_cost_matrix(host *h, SEXP args) {
@@ -29,10 +40,7 @@ SEXP ffi_cost_matrix(host *h, SEXP args) {
   return matrix;
 }
 
-SEXP ffi_cost_range(host *h, SEXP args) {
-  const cost *c = unpack_cost(h, field(args, "cost"));
-  h->single_pass = true;
-  const cost_range range = cost_row_minima(h, c, NULL, NEW(h, double, c->n));
+static SEXP range_list(cost_range range) {
   SEXP result = PROTECT(new_result());
   put_number(result, "min", range.min);
   put_number(result, "max", range.max);
@@ -40,6 +48,17 @@ SEXP ffi_cost_range(host *h, SEXP args) {
   result = finish_result(result);
   UNPROTECT(1);
   return result;
+}
+
+SEXP ffi_cost_range(host *h, SEXP args) {
+  const cost *c = unpack_cost(h, field(args, "cost"));
+  h->single_pass = true;
+  return range_list(cost_row_minima(h, c, NULL, NEW(h, double, c->n)));
+}
+
+SEXP ffi_value_range(host *h, SEXP args) {
+  SEXP x = field(args, "x");
+  return range_list(range_of_values(h, REAL_RO(x), (size_t)Rf_xlength(x)));
 }
 
 SEXP ffi_nearest(host *h, SEXP args) {
@@ -76,7 +95,7 @@ SEXP ffi_spatial_order(host *h, SEXP args) {
 
 // The mean cost from each class of rows to each column, over the `k` cheapest rows of the class.
 SEXP ffi_class_distances(host *h, SEXP args) {
-  const cost_geometry *all = geometry_of(unpack_cost(h, field(args, "cost")));
+  const cost_geometry *all = geometry_of(unpack_point_cost(h, field(args, "cost")));
   SEXP members = field(args, "members");
   const int classes = Rf_length(members), m = all->y.count;
   SEXP distances = PROTECT(new_matrix(classes, m));

@@ -13,6 +13,7 @@
 #define ROUTINES(X)                                                                                \
   X(cost_matrix)                                                                                   \
   X(cost_range)                                                                                    \
+  X(value_range)                                                                                   \
   X(spatial_order)                                                                                 \
   X(class_distances)                                                                               \
   X(nearest)                                                                                       \

@@ -231,7 +231,7 @@ bool solve_as_assignment(host *h, const cost *c, masses mass, int64_t max_steps,
   solved = solved && seat_all(h, &s, lesser((double)max_steps, MOST_STEPS));
   if (solved) {
     list_arcs(&s, (double)unit / (double)mass.total, &found);
-    solved = keep_if_optimal(h, c, mass, found, false, plan, report);
+    solved = keep_if_optimal(h, c, mass, found, COST_ROUNDING, plan, report);
     report->iterations = solved ? s.steps : report->iterations;
   }
   scratch_release(h, mark);

@@ -95,7 +95,8 @@ static void add_patches(const map_job *job, int first_query, const double *least
                         double *sums) {
   narrow_group group;
   narrow_queries(job, first_query, least, &group);
-  patch_job work = {.dim = job->queries.points.dim,
+  patch_job work = {.patch = job->patches.at_leaf,
+                    .dim = job->queries.points.dim,
                     .width = padded(job->width + 1),
                     .depth = (int)ceil(job->depth / log(2)),
                     .queries = group.coordinates,

@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "../cost/kd-near.h"
+#include "../cost/products.h"
 #include "entropic-map.h"
 
 // Up to this many columns of values, dot products beat the tile kernel.
-enum { NARROW = 4 };
+enum { NARROW = 4, WIDE = 256 };
 
 typedef struct {
   entropic_plan plan;
@@ -47,14 +48,18 @@ static double weigh_column(const reader *r, const cost_tile *tile, int j) {
   return r->normalise ? found.sum : exp(g / plan->entropy - found.peak);
 }
 
+static void write_weights(const reader *r, const cost_tile *tile, int j, double mass, double *to) {
+  simd->rescale(r->plan.cost->n, tile_weights(r, tile, j), 0, mass / weigh_column(r, tile, j), 0,
+                to);
+}
+
 static void write_columns(void *context, const cost_tile *tile) {
   const reader *r = context;
   const int n = r->plan.cost->n;
   for (int j = tile->first; j < tile->first + tile->count; j++) {
-    const double factor = r->column_mass[j] > 0 ? r->column_mass[j] / weigh_column(r, tile, j) : 0;
     double *column = r->out + (size_t)j * n;
-    if (factor > 0) {
-      simd->rescale(n, tile_weights(r, tile, j), 0, factor, 0, column);
+    if (r->column_mass[j] > 0) {
+      write_weights(r, tile, j, r->column_mass[j], column);
     } else {
       memset(column, 0, (size_t)n * sizeof(double));
     }
@@ -96,15 +101,14 @@ static void multiply_tile(const reader *r, const cost_tile *tile, double *produc
 static void average_columns(void *context, const cost_tile *tile) {
   const reader *r = context;
   const cost *c = r->plan.cost;
-  double *sums = r->products + (size_t)tile->thread * (r->width + 1) * c->tile_width;
-  double *products = sums + c->tile_width;
-  for (int j = 0; j < tile->count; j++) {
-    sums[j] = weigh_column(r, tile, tile->first + j);
+  double *products = r->products + (size_t)tile->thread * r->width * c->tile_width;
+  for (int j = tile->first; j < tile->first + tile->count; j++) {
+    write_weights(r, tile, j, 1, tile_weights(r, tile, j));
   }
   multiply_tile(r, tile, products);
   for (size_t k = 0; k < (size_t)r->width; k++) {
     for (int j = 0; j < tile->count; j++) {
-      r->out[k * c->m + tile->first + j] = products[k + (size_t)j * r->width] / sums[j];
+      r->out[k * c->m + tile->first + j] = products[k + (size_t)j * r->width];
     }
   }
 }
@@ -119,13 +123,22 @@ void entropic_means(host *h, entropic_plan plan, const double *values, int width
   const cost *c = plan.cost;
   const int threads = cost_threads(c);
   reader r = reader_new(h, plan, means);
-  r.values = values;
-  r.width = width;
   r.normalise = normalise;
-  r.products = NEW(h, double, (size_t)threads *(width + 1) * c->tile_width);
-  if (width > NARROW) {
-    r.packed_values = points_pack(h, matrix_columns(values, c->n, width));
+  // Then the whole plan is smaller than the values, and one product reads them only once.
+  if (width >= greater(c->m, WIDE)) {
+    r.out = NEW(h, double, (size_t)c->n * c->m);
+    r.column_mass = scratch_filled(h, (size_t)c->m, 1);
+    cost_scan(h, c, threads, 4, write_columns, &r);
+    packed_products(h, points_pack(h, matrix_columns(r.out, c->n, c->m)),
+                    matrix_columns(values, c->n, width), means);
+  } else {
+    r.values = values;
+    r.width = width;
+    r.products = NEW(h, double, (size_t)threads *width * c->tile_width);
+    if (width > NARROW) {
+      r.packed_values = points_pack(h, matrix_columns(values, c->n, width));
+    }
+    cost_scan(h, c, threads, 4 + width / 4.0, average_columns, &r);
   }
-  cost_scan(h, c, threads, 4 + width / 4.0, average_columns, &r);
   scratch_release(h, mark);
 }

@@ -11,11 +11,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "../core/sort.h"
 #include "assignment.h"
 #include "coarsen.h"
 #include "potentials.h"
+#include "proof.h"
 #include "rounds.h"
 #include "staircase.h"
+#include "twins.h"
 
 // The coarse problem has found the scale of the costs that matter, and has removed most of the
 // error.
@@ -24,6 +27,9 @@ static const double INHERITED_RADIUS = 0.05;
 static const double WANTED_PRECISION = 1e-10;
 // Solving again at a scale that is not far smaller would gain too few digits.
 static const double RESCALING = 1e-3;
+
+// A limit on the pivots from which none is ever reached.
+static const int64_t UNLIMITED = INT64_C(1) << 60;
 
 static exact_solver solver_new(host *h, const cost *c, masses mass, int64_t max_pivots) {
   double *f = ZEROS(h, double, c->n + c->m);
@@ -115,6 +121,21 @@ static void extract_plan(host *h, const exact_solver *v, exact_plan *plan) {
   reveal_potentials(h, v->cost, plan->f, plan->g);
 }
 
+// Potentials are fixed only up to a constant, which may have grown far larger than they need be.
+// Without it, they may prove the plan after all.
+static bool keep_if_centred(host *h, const exact_solver *v, exact_plan *plan,
+                            solve_report *report) {
+  const int m = v->cost->m;
+  double *sorted = COPY(h, double, plan->g, m);
+  sort_values(sort_space_new(h, m), sorted, NULL, m);
+  const exact_plan centred = {plan->support, plan->mass, NEW(h, double, v->cost->n),
+                              NEW(h, double, m), 0};
+  simd->rescale(m, plan->g, sorted[m / 2], 1, 0, centred.g);
+  const bool kept = keep_if_optimal(h, v->cost, v->mass, centred, WANTED_PRECISION, plan, report);
+  report->iterations = v->simplex.pivots;
+  return kept;
+}
+
 static void solve_by_simplex(host *h, exact_solver v, bool warm, exact_plan *plan,
                              solve_report *report) {
   const size_t bytes_of_g = (size_t)v.cost->m * sizeof(double);
@@ -133,7 +154,8 @@ static void solve_by_simplex(host *h, exact_solver v, bool warm, exact_plan *pla
   // is found again at the scale of those that it does, which may turn out to be smaller still.
   for (double scale = INFINITY; report->status == SOLVED && !(report->gap < v.allowed_gap);) {
     const double used = used_cost(&v);
-    if (!(used < RESCALING * scale && DBL_EPSILON * potential_size(&v) > WANTED_PRECISION * used)) {
+    if (!(used < RESCALING * scale && DBL_EPSILON * potential_size(&v) > WANTED_PRECISION * used) ||
+        keep_if_centred(h, &v, plan, report)) {
       break;
     }
     scale = used;
@@ -143,12 +165,30 @@ static void solve_by_simplex(host *h, exact_solver v, bool warm, exact_plan *pla
   }
 }
 
+static bool solve_by_merging(host *h, const cost *c, masses mass, exact_plan *plan,
+                             solve_report *report) {
+  const merged_problem few = is_worth_coarsening(c) ? merge_twins(h, c, mass) : (merged_problem){0};
+  if (few.cost == NULL) {
+    return false;
+  }
+  exact_plan merged = exact_plan_alloc(h, few.cost->n, few.cost->m);
+  solve_report inner = {0};
+  solve_by_simplex(h, solver_new(h, few.cost, few.mass, INT64_MAX), false, &merged, &inner);
+  if (inner.status != SOLVED || !keep_if_optimal(h, c, mass, split_twins(h, c, mass, few, merged),
+                                                 COST_ROUNDING, plan, report)) {
+    return false;
+  }
+  report->iterations = inner.iterations;
+  return true;
+}
+
 void exact_solve(host *h, const problem *p, int64_t max_pivots, bool warm, exact_plan *plan,
                  solve_report *report) {
   const scratch_block *mark = h->scratch;
   const masses mass = whole_masses(h, p);
   if (!solve_by_sorting(h, p->cost, mass, plan, report) &&
-      !solve_as_assignment(h, p->cost, mass, max_pivots, warm, plan, report)) {
+      !solve_as_assignment(h, p->cost, mass, max_pivots, warm, plan, report) &&
+      (warm || max_pivots < UNLIMITED || !solve_by_merging(h, p->cost, mass, plan, report))) {
     solve_by_simplex(h, solver_new(h, p->cost, mass, max_pivots), warm, plan, report);
   }
   scratch_release(h, mark);

@@ -21,7 +21,7 @@ typedef struct {
 // The mass that a row or column should have at the potential offset + entropy * scaling. With a
 // hard marginal, `dual` leaves out the constant weight * offset.
 static inline marginal_term marginal_at(double weight, double rho, double entropy, double offset,
-                          double scaling) {
+                                        double scaling) {
   if (weight == 0) {
     return (marginal_term){0, 0};
   }

@@ -84,7 +84,8 @@ static direction aim_by_projection(host *h, descent *d) {
   const projected_step taken = project(h, m->projection, m->ahead, m->gradient, m->stiffness,
                                        m->error_per_gap * gap, o->aim);
   objective_aim_dense(h, o, o->aim);
-  const double above_tangent = objective_along(h, o, 1).value - m->intercept - taken.linear;
+  const double above_tangent =
+      objective_along(h, o, 1).value - m->intercept - o->penalty->gradient_error - taken.linear;
   const double met = 2 * above_tangent / taken.squared;
   m->stiffness = met > m->stiffness ? lesser(CAUTION * met, FASTEST_STIFFENING * m->stiffness)
                                     : SOFTENING * m->stiffness;

@@ -33,9 +33,9 @@ typedef struct penalty penalty;
 struct penalty {
   penalty_shape shape;
   double gradient_work; // Operations for one entry
-  // A gradient may be rough, if that changes its product with any plan by at most this. The
-  // intercept then allows for that change.
-  double allowed_error;
+  // A gradient may be rough, if that changes its product with any plan by at most `allowed_error`.
+  // The intercept is then lowered by a bound on that change, `gradient_error`.
+  double allowed_error, gradient_error;
   // Reads a new segment: whole, or a column at a time inside threads. One of these is null.
   void (*aim)(host *h, penalty *self, const segment *s);
   void (*aim_column)(const penalty *self, const segment *s, int j, int thread);

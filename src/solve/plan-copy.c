@@ -119,7 +119,8 @@ void copy_column(plan_copy *copy, int slice, int j, int n, double factor, const 
   const int blocks = divide_up(copy->n, BLOCK);
   const bool whole = copy->holds_all && n == copy->n && own->needed > WHOLE_SHARE;
   do {
-    const block_sieve sieve = {copy->negligible, own->certain, (uint32_t)j * LOT_STEP_ACROSS, whole};
+    const block_sieve sieve = {copy->negligible, own->certain, (uint32_t)j * LOT_STEP_ACROSS,
+                               whole};
     const int needed =
         simd->blocks_pack(n, factor, weights, row_factor, sieve, column.values, column.rows);
     column.count = whole ? blocks : needed;

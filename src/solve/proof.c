@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "../cost/cheapest.h"
+
 typedef struct {
   double value, size; // A sum, and that of the sizes of its terms
 } total;
@@ -38,12 +40,14 @@ static void keep_plan(const cost *c, exact_plan found, exact_plan *plan) {
   memcpy(plan->g, found.g, (size_t)c->m * sizeof(double));
 }
 
-bool keep_if_optimal(host *h, const cost *c, masses mass, exact_plan found, bool known_optimal,
+bool keep_if_optimal(host *h, const cost *c, masses mass, exact_plan found, double precision,
                      exact_plan *plan, solve_report *report) {
-  const bool feasible = known_optimal || range_is_valid(cost_row_minima(h, c, found.g, found.f));
+  const bool known_optimal = isinf(precision);
+  const bool feasible =
+      known_optimal || cheapest_of_rows(h, c, cheapest_trees(h, c), found.g, found.f);
   const total primal = cost_of_plan(found), dual = dual_value(c, mass, found);
   const double doubt = fabs(primal.value - dual.value) + DBL_EPSILON * dual.size;
-  if (!feasible || !isfinite(doubt) || (!known_optimal && doubt > COST_ROUNDING * primal.size)) {
+  if (!feasible || !isfinite(doubt) || (!known_optimal && doubt > precision * primal.size)) {
     return false;
   }
   keep_plan(c, found, plan);

@@ -7,7 +7,7 @@
 #include "problem.h"
 
 // Every pivot scans part of the list, so it is kept short: a few arcs a node from a few rounds.
-enum { SHORTEST_LIST = 4, LONGEST_LIST = 64, ROUNDS_KEPT = 3 };
+enum { SHORTEST_LIST = 4, LONGEST_LIST = 64, ROUNDS_KEPT = 4 };
 // An arc is listed if its reduced cost is a small share of its node's radius, and stays while it is
 // a larger one of its own. If too many do, that is halved a few times before the list is simply
 // cut.

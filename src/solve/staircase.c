@@ -115,5 +115,6 @@ bool solve_by_sorting(host *h, const cost *c, masses mass, exact_plan *plan, sol
             : guess_order(h, c, order))) {
     return false;
   }
-  return keep_if_optimal(h, c, mass, descend_stairs(h, c, mass, order), on_line, plan, report);
+  return keep_if_optimal(h, c, mass, descend_stairs(h, c, mass, order),
+                         on_line ? INFINITY : COST_ROUNDING, plan, report);
 }

@@ -179,3 +179,16 @@ test_that("where matches are a guess, other batches still tell a row's class as 
   }, numeric(2L))
   expect_gt(mean(scores[2L, ]), mean(scores[1L, ]) - 0.05)
 })
+
+test_that("a shape that explains the local effects is kept, however large they were", {
+  errors <- vapply(1:8, function(seed) {
+    set.seed(seed)
+    clean <- (3 * normal_rows(8L, 10L))[rep(1:8, 150L), ] + normal_rows(1200L, 10L)
+    second <- 601:1200
+    x <- clean
+    x[second, ] <- ifelse(col(x) %% 2L == 1L, 3 * exp(x / 4) - 3, 2 * asinh(x))[second, ]
+    rms((ot_correct(x, rep(1:2, each = 600L), reference = 1) - clean)[second, ])
+  }, numeric(1L))
+  # One draw in eight shows no curve at all.
+  expect_gte(sum(errors < 0.3), 7L)
+})

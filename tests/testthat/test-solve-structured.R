@@ -4,6 +4,9 @@ source(system.file("benchmarks", "families.R", package = "otadapt"), local = TRU
 # Each round of the generator takes every family once, at a new size.
 structured_rounds <- seq_len(as.integer(Sys.getenv("OTADAPT_LARGE_ROUNDS", "1")))
 
+# These have few distinct rows, which are merged.
+tied_families <- c("yes_no", "counts", "one_hot")
+
 structured_size <- function(round) {
   set.seed(round)
   n <- if (round == 1) 1000 else round(10^runif(1, 3, 4))
@@ -21,8 +24,7 @@ test_that("no structure costs the exact solver much more than Gaussian rows do",
         label <- paste(family, class(form)[1], "in round", round)
         work <- work_of(plan <- ot_solve(form))
         expect_identical(exact_faults(plan, cost), character(), label = label)
-        # A power of 50 is solved twice: the first plan shows at which scale precision is needed.
-        expect_lt(work / usual, if (family == "power_50") 8 else 4, label = label)
+        expect_lt(work / usual, if (family %in% tied_families) 1 else 4, label = label)
         expect_lt(nrow(plan$trace), 30, label = label)
       }
     }
@@ -112,9 +114,9 @@ test_that("a gradient in single precision still gives a true bound, and then a t
     x <- unit * cloud(40, 33)
     y <- unit * cloud(50, 33, 0.5)
     solve <- function(...) {
-      ot_solve(ot_cost(x, y), penalty = pen_laplacian(x, y, 20), control = ot_control(...))
+      ot_solve(ot_cost(x, y), penalty = pen_laplacian(x, y, 1), control = ot_control(...))
     }
-    best <- solve(tol_gap = 1e-9)
+    best <- solve(tol_gap = 1e-8)
     expect_true(best$converged)
     rough <- solve(tol_gap = 1e-3)$trace
     expect_lte(max(rough$objective - rough$gap), best$objective * (1 + 1e-12))

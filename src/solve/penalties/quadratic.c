@@ -203,11 +203,12 @@ static double linearise(host *h, penalty *base, const double *plan) {
   (void)plan;
   quadratic *self = (quadratic *)base;
   double intercept = -self->from_from;
+  base->gradient_error = 0;
   for (side *s = self->side; s < self->side + self->sides; s++) {
-    intercept -= prepare_gradient(h, s, base->allowed_error / self->sides);
+    base->gradient_error += prepare_gradient(h, s, base->allowed_error / self->sides);
     intercept -= s->given.offset == NULL ? 0 : 2 * inner(h, s, s->given.offset, s->pull);
   }
-  return intercept;
+  return intercept - base->gradient_error;
 }
 
 static void gradient(const penalty *base, const double *plan, int first, int count, double *out) {
