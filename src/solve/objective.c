@@ -111,10 +111,18 @@ void sparse_plan_write(host *h, const problem *p, sparse_plan entries, double *m
   add_entries(entries, n, 1, matrix);
 }
 
+// Their owner may rearrange the entries before the plan moves, so they are copied.
 static void summarise_entries(host *h, objective *o, sparse_plan entries) {
-  const scratch_block *mark = h->scratch;
   const cost *c = o->problem->cost;
-  const arc_list list = {COPY(h, arc, entries.arcs, entries.count), entries.count, entries.count};
+  if (o->entry_mass == NULL) {
+    const size_t most = (size_t)c->n * c->m / DENSE_ADVANTAGE + 1;
+    o->entries = (arc_list){NEW(h, arc, most), 0, most};
+    o->entry_mass = NEW(h, double, most);
+  }
+  o->entries.count = entries.count;
+  memcpy(o->entries.arcs, entries.arcs, entries.count * sizeof(arc));
+  memcpy(o->entry_mass, entries.mass, entries.count * sizeof(double));
+  const arc_list list = o->entries;
   cost_of_arcs(h, c, list);
   memset(o->to.sums[0], 0, (size_t)c->n * sizeof(double));
   memset(o->to.sums[1], 0, (size_t)c->m * sizeof(double));
@@ -125,7 +133,6 @@ static void summarise_entries(host *h, objective *o, sparse_plan entries) {
     o->to.sums[1][list.arcs[k].target] += entries.mass[k];
   }
   o->to.transport_cost = (double)total;
-  scratch_release(h, mark);
 }
 
 void objective_aim_sparse(host *h, objective *o, sparse_plan entries) {
@@ -212,7 +219,8 @@ void objective_move(host *h, objective *o, double t) {
                   &(column_job){.o = o, .t = t});
   }
   if (o->segment.to == NULL) {
-    add_entries(o->segment.sparse_to, (size_t)o->problem->cost->n, t, o->plan);
+    add_entries((sparse_plan){o->entries.arcs, o->entry_mass, o->entries.count, 0},
+                (size_t)o->problem->cost->n, t, o->plan);
   }
   o->from.transport_cost = (1 - t) * o->from.transport_cost + t * o->to.transport_cost;
   for (int side = 0; side < 2; side++) {

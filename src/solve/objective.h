@@ -16,6 +16,8 @@ typedef struct {
   penalty *penalty;
   double *plan, *aim;
   segment segment;
+  arc_list entries; // Of the plan aimed at, if the segment has no matrix for it
+  double *entry_mass;
   plan_summary from, to;
   curve_point *column_curves; // The entropy of each column, at the step `curves_at`
   double curves_at;

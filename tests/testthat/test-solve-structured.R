@@ -164,3 +164,20 @@ test_that("partial transport and the divergence are unchanged by a thinned plan"
   }
   expect_equal(results(2.7e6), results(Inf), tolerance = 1e-6)
 })
+
+test_that("a plan that is a mix of sparse vertices has the objective that is reported", {
+  set.seed(1)
+  x <- cloud(400, 10)
+  y <- cloud(420, 10, 0.5)
+  cost <- ot_cost(x, y)
+  # A later step to a dense mix would overwrite any fault, so the solver is stopped early.
+  for (steps in 2:12) {
+    map <- suppressWarnings(
+      ot_map(x, y, lambda_plan = max(cost) / 10, control = ot_control(max_iter = steps)),
+      classes = "otadapt_warning_convergence"
+    )
+    plan <- as.matrix(map$plan)
+    expect_equal(rowSums(plan), uniform(400), tolerance = 1e-10)
+    expect_equal(sum(plan * cost), map$plan$transport_cost, tolerance = 1e-10)
+  }
+})
