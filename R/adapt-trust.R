@@ -51,9 +51,13 @@ judged <- function(report, fit, number, profile, target) {
   findings <- c(
     list(finding(2L * report$mixed_up, "the target's columns seem to be under the wrong names")),
     lapply(fit$targets[[number]]$solution$doubts, finding, level = 2L), measured_findings(report),
-    list(finding(
-      min(length(report$out_of_range), 1L), "some columns lie outside the source's range"
-    ))
+    list(
+      finding(min(length(report$out_of_range), 1L), "some columns lie outside the source's range"),
+      finding(
+        1L * (is.factor(fit$source$labels) && nrow(fit$source$x) < tuned$novelty_rows),
+        "the source has too few rows for a new class to be noticed"
+      )
+    )
   )
   levels <- vapply(findings, `[[`, integer(1L), "level")
   worst <- findings[levels > 0L & levels == max(levels)]
@@ -78,7 +82,7 @@ measured_findings <- function(report) {
     ),
     below(
       report$agreement, tuned$least_agreement,
-      "the explanations of the target agree on only", percent(report$agreement), "of its labels"
+      "the models of the target agree on only", percent(report$agreement), "of its labels"
     ),
     below(
       -c(report$novel, 0)[1L], -tuned$most_novel,

@@ -35,16 +35,22 @@
 #' @section Kinds of values:
 #' What every batch's values have in common is kept. Non-negative columns stay so, and their zeros
 #' stay zero; a column with over 10% zeros is corrected by factors alone. Columns within
-#' \eqn{[0, 1]} stay there, and rows that all have one total keep it. Counts stay whole: they are
-#' rounded up with the probability of their fraction, by a hash of the row. Indicators (0 or 1) are
-#' not moved, nor is a column in a batch where it is all zero; `summary()` names those.
+#' \eqn{[0, 1]} stay there, and rows that all have one total keep it. Whole numbers stay whole: they
+#' are rounded up or down at random, in the same way each time. Indicators (0 or 1) are not moved,
+#' nor are codes and grades: whole numbers within a range of five values, unless those include 0 and
+#' there are over 100 columns. A column is also left alone in a batch where it is all zero, and
+#' `summary()` names those.
+#'
+#' **Every other numeric column is corrected.** Drop an ID or an outcome first, or make it a factor.
 #'
 #' Missing cells are filled in as [ot_data] describes, and are `NA` again in the result.
 #'
 #' @section Covariates:
 #' The linear effects of `keep` are estimated within batches, taken out before the correction and
-#' put back after it. New rows need no covariates. A term that is confounded with the batches is an
-#' error.
+#' put back after it. Shifts use the covariates as given. For the rescaling, a row's effect is its
+#' best linear prediction from the row's own values, so new rows need no covariates, and an effect
+#' that is weak beside the noise is rescaled with it. A term that is confounded with the batches is
+#' an error.
 #'
 #' **A later test should still include the batch**, as in `~ cancer + batch`. The correction uses up
 #' degrees of freedom, and in an unbalanced design a test that leaves the batch out is too sure of

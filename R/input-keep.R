@@ -94,10 +94,10 @@ keep_columns <- function(design, frame, call) {
   labels <- c("intercept", attr(design$terms, "term.labels"))[attr(columns, "assign") + 1L]
   bad <- which(!is.finite(columns), arr.ind = TRUE)
   if (nrow(bad) > 0L) {
-    fail(paste(
+    fail(c(paste(
       "{.arg keep} is missing or infinite in row {some(sort(unique(bad[, 1L])))},",
       "for {some(unique(labels[bad[, 2L]]))}."
-    ), call)
+    ), i = "Impute the covariate, or drop those rows."), call)
   }
   structure(matrix(as.double(columns), nrow(columns)), terms = labels)
 }

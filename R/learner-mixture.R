@@ -9,8 +9,9 @@
 mixture_model <- function(embedding, readings, spreading, known, levels, places) {
   structure(
     list(
-      name = "a linear model and votes of neighbours", embedding = embedding, readings = readings,
-      spreading = spreading, known = known, levels = levels, places = places
+      name = "logistic regression and nearest neighbours", embedding = embedding,
+      readings = readings, spreading = spreading, known = known, levels = levels,
+      places = places
     ),
     class = "ot_mixture_model"
   )

@@ -1,13 +1,13 @@
 #' How the default method works
 #'
-#' For classes, `ot_adapt(method = "auto")` labels the target under three explanations of how it
-#' differs from the source, and averages their probabilities with weights that need no target label.
-#' Each explanation is also a method of its own. `print()` shows the weights, and
+#' For classes, `ot_adapt(method = "auto")` labels the target under three models of how it differs
+#' from the source, and averages their probabilities with weights that need no target label. Each
+#' model, or *explanation*, is also a method of its own. `print()` shows the weights, and
 #' [glance()][glance.ot_adapt] says how far to trust the result.
 #'
 #' @section The source:
 #' Training uses the source alone, so it is done once for all batches and for [update()].
-#' 1. Stray cells are brought in to fences at the column's trimmed range. Of \eqn{d} columns, one
+#' 1. Outlying cells are winsorised, by the column's trimmed range. Of \eqn{d} columns, one
 #'    with standard deviation \eqn{s} is divided by
 #'    \eqn{s + 4 \tilde{s} d / (d + 50)}{s + 4 S d / (d + 50)}, for the median \eqn{\tilde{s}}{S} of
 #'    them all, or by less if it tells the classes apart.
@@ -106,7 +106,7 @@
 NULL
 
 method_auto <- function() {
-  method <- class_method("explanations weighed by the evidence", names(explainers()))
+  method <- class_method("automatic choice of model", names(explainers()))
   by_classes <- method$solve
   method$reports_trust <- TRUE
   method$options <- c(method$options, "keep", "pairs")

@@ -81,7 +81,7 @@ solve_by_pairs <- function(pair, settings, call) {
   correction <- pair_correction(pair, call)
   solution <- solve_by_classes(with_corrected_target(pair, correction), "as_given", settings, call)
   corrected <- correction_solution(correction, solution$notes)
-  solution[c("correction", "notes")] <- corrected[c("correction", "notes")]
+  solution[c("correction", "notes", "doubts")] <- corrected[c("correction", "notes", "doubts")]
   solution[c("movers", "alignment")] <- NULL
   `class<-`(solution, c("ot_paired_solution", "ot_class_solution", class(corrected)))
 }

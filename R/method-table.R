@@ -30,8 +30,8 @@
 #'
 #' Under a plan, a fitted row goes to its barycentre: the mean of the rows that it sends mass to,
 #' weighted by that mass. This Euclidean mean is used under every `metric`. A new row is moved by
-#' the entropic map, the barycentre that it would have under the fitted potentials, where the plan
-#' has one. Otherwise it takes the displacement of its nearest fitted row.
+#' the [entropic map][predict.ot_plan], where the plan has one. Otherwise it takes the displacement
+#' of its nearest fitted row.
 #'
 #' `entropy` is in units of `cost_scale` here, so that it means the same on any data. In
 #' [ot_solve()] it is in the units of the cost itself.

@@ -22,9 +22,13 @@ pair_correction <- function(pair, call, classes = NULL, weights = pair$target$we
 }
 
 # A solution that holds one correction, and reverses it when asked.
-correction_solution <- function(correction, notes = NULL, ...) {
+correction_solution <- function(correction, notes = NULL, doubts = NULL, ...) {
   note <- paste0("Values are corrected by ", describe_correction(correction), ".")
-  new_solution("ot_correction_solution", correction = correction, notes = c(notes, note), ...)
+  new_solution(
+    "ot_correction_solution",
+    correction = correction, notes = c(notes, note), doubts = c(doubts, pair_doubts(correction)),
+    ...
+  )
 }
 
 #' @export

@@ -92,7 +92,8 @@ find_populations <- function(samples, support, scalings) {
   matched <- lapply(scalings, embedding_under, space)
   zs <- embedded_rows(matched, samples)
   classes <- lapply(samples, sample_codes)
-  alike <- all(unlist(classes) == 0L) &&
+  unlabelled <- all(unlist(classes) == 0L)
+  alike <- unlabelled &&
     (!batches_differ(zs, anchors[2L]) || alike_but_for_shape(samples, support, scalings, space))
   if (alike) {
     return(NULL)
@@ -113,7 +114,7 @@ find_populations <- function(samples, support, scalings) {
   first <- first_fit(
     function(embeddings) fit(embeddings, anchors[1L], mixture_rounds[1L]),
     registered_embeddings(samples, scalings, support), matched,
-    if (all(unlist(classes) == 0L) && overlap(embedded_rows(given, samples))) given
+    if (unlabelled && overlap(embedded_rows(given, samples))) given
   )
   scalings <- meet_batches(with_gates(samples, first), support, NULL)$scalings
   space <- embedding_space(samples, scalings, support)
@@ -126,7 +127,8 @@ find_populations <- function(samples, support, scalings) {
 # are best matched where they lie. Only a share of the local effects, the `trust`, is then removed.
 first_fit <- function(fit, registered, matched, given) {
   fits <- list(fit(registered))
-  if (fits[[1L]]$amplitude <= poor_amplitude) {
+  # Known classes keep any start from mixing them up, so the second is then always worth its time.
+  if (fits[[1L]]$amplitude <= poor_amplitude && is.null(fits[[1L]]$class_shares)) {
     return(fits[[1L]])
   }
   # Where translations explain little, the batches may rather be alike but for their scales.

@@ -1,7 +1,7 @@
 # Covariates whose effect a correction must keep. The effect is estimated within batches, taken out
 # of each row before it is corrected, and put back after. New rows need not bring their covariates:
-# how a row's differ from its batch's mean is read from the row itself, without bias, by generalised
-# least squares.
+# how a row's differ from its batch's mean is predicted from the row itself, by the best linear
+# predictor.
 
 # `xs`, `covariates` and `weights` have an entry for each batch. `$shared` has the `reader` and
 # `writer`, whose product is the effect within a batch; the `slopes`; the columns that are `exact`
@@ -27,12 +27,21 @@ fit_kept_effects <- function(xs, covariates, weights, support) {
   exact <- noise < 1e-9 * variance
   precision <- inverse_spread(pmax(noise, 1e-9 * variance))^2
   # A direction with no evident effect would read only noise, and shield it from correction.
-  spectrum <- eigen(row_products(map_columns(slopes, NULL, precision, NULL), slopes), TRUE)
+  residuals <- Map(function(k, w, x, moments) {
+    rows <- thin(x, w, ceiling(residual_rows * sum(w)))$rows
+    fitted <- multiply(multiply(take_rows(k, rows), whiten), slopes)
+    map_columns(take_rows(x, rows) - fitted, moments$mean, sqrt(precision), NULL)
+  }, within, weights, xs, x_moments)
+  scaled <- function(rows) map_columns(rows, NULL, sqrt(precision), NULL)
+  weighed <- scaled(over_correlation(scaled(slopes), do.call(rbind, residuals)))
+  spectrum <- eigen(row_products(weighed, slopes), TRUE)
   dof <- max(sum(precision > 0), 1L)
   rows <- 1 / sum(unlist(weights)^2)
   evident <- effect_probability(rows * spectrum$values / dof, min(dof, embedding_axes)) > 0.5
   writer <- crossprod(spectrum$vectors[, evident, drop = FALSE], slopes)
-  reader <- t(writer / spectrum$values[evident]) * precision
+  # An effect that is weak beside the noise is read only in part, so the noise is still rescaled.
+  reader <- crossprod(weighed, spectrum$vectors[, evident, drop = FALSE])
+  reader <- reader / by_column(1 + spectrum$values[evident], reader)
   # Sparse columns are only multiplied, which keeps a relative effect. They need no taking out, but
   # their means must be compared at equal covariates.
   sparse <- has_flag(support, "sparse")
@@ -49,6 +58,25 @@ fit_kept_effects <- function(xs, covariates, weights, support) {
     relative = if (any(sparse)) only(slopes, sparse * inverse_spread(average(x_moments, "mean")^2)),
     covariates = if (any(sparse)) lapply(covariates, whitened)
   )
+}
+
+# The residuals' correlations are those of a few factors, which so many rows show well.
+residual_rows <- 1000
+most_residual_factors <- 8L
+
+# `rows` times the inverse of the correlation matrix of the standardised `residuals`. Without it, a
+# factor that all columns share, such as size, would be read as the covariates' effect.
+over_correlation <- function(rows, residuals) {
+  count <- min(most_residual_factors, ncol(residuals) - 1L, nrow(residuals) %/% 10L)
+  if (count == 0L) {
+    return(rows)
+  }
+  found <- principal_components(residuals, count)
+  total <- sum(residuals^2) / nrow(residuals)
+  rest <- max((total - sum(found$variances)) / (ncol(rows) - length(found$variances)), 1e-4)
+  shares <- 1 - rest / pmax(found$variances, rest)
+  along <- map_columns(multiply(rows, found$axes), NULL, shares, NULL)
+  (rows - row_products(along, found$axes)) / rest
 }
 
 # What the correction of batch `b` needs of the shared effects.

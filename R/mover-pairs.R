@@ -10,6 +10,7 @@ pairing <- list(
   penalties = 10^seq(1, -6, by = -0.5), # In mean eigenvalues of the pairs' kernel
   related = 0.9, # The correlation between neighbouring columns that marks a spectrum
   window = 0.03, # The share of a spectrum over which a gain or a wavelength shift is steady
+  doubtful = 0.5, # A cross-validated error, in the source's variances, that suggests wrong pairs
   folds = 5L, gain = 0.8 # The first stage must cut the cross-validated error to this share
 )
 
@@ -40,10 +41,9 @@ fit_paired_correction <- function(source, target, pairs) {
     sample <- correction_sample(rows[[1L]] - rows[[2L]], rep(1, count), seq_len(count))
     rows <- lapply(rows, pick_rows, sample$classes[sample$order])
     metric <- pair_metric(correction_sample(source$x[, columns, drop = FALSE], source$weights))
-    mover <- chain_mover(
-      pair_steps(rows[[2L]], rows[[1L]], metric), pair_steps(rows[[1L]], rows[[2L]], metric)
-    )
-    parts$shape <- list(kind = "pairs", columns = columns, mover = mover)
+    ahead <- pair_steps(rows[[2L]], rows[[1L]], metric)
+    mover <- chain_mover(ahead$steps, pair_steps(rows[[1L]], rows[[2L]], metric)$steps)
+    parts$shape <- list(kind = "pairs", columns = columns, mover = mover, error = ahead$error)
   }
   correction_mover(parts, support)
 }
@@ -65,6 +65,8 @@ pair_metric <- function(sample) {
   )
 }
 
+# The `steps` of the correction, and their cross-validated mean squared `error` if there are enough
+# pairs.
 pair_steps <- function(from, to, metric) {
   fit <- function(from, to, filtered) {
     filter <- if (filtered) fit_filter(from, to, metric$related) else identity_mover()
@@ -78,7 +80,22 @@ pair_steps <- function(from, to, metric) {
       sum(map_columns(misses, NULL, 1 / metric$spread, NULL)^2)
     }, numeric(1L)))
   }
-  fit(from, to, nrow(from) >= 4L && error(TRUE) < pairing$gain * error(FALSE))
+  if (nrow(from) < 4L) {
+    return(list(steps = fit(from, to, FALSE)))
+  }
+  errors <- c(error(FALSE), error(TRUE)) / length(to)
+  filtered <- errors[2L] < pairing$gain * errors[1L]
+  list(steps = fit(from, to, filtered), error = errors[1L + filtered])
+}
+
+pair_doubts <- function(correction) {
+  error <- correction$shape$error
+  if (isTRUE(error > pairing$doubtful)) {
+    sprintf(paste(
+      "a pair that is left out is missed by %.1f standard deviations,",
+      "so check that `pairs` matches the right rows"
+    ), sqrt(error))
+  }
 }
 
 # Kernel ridge regression. The difference along each axis, and what lies off them, averages over the

@@ -8,6 +8,11 @@ support_flags <- c(
 # A column with this share of zeros can't be shifted without losing them, so it is only rescaled.
 sparse_share <- 0.1
 
+# Whole numbers of so few values are codes or grades, unless they include 0 in a table so wide that
+# they must be rare counts.
+most_codes <- 5
+widest_coded_table <- 100L
+
 # Of the cells that are not `missing`. A `silent` column has nothing but zeros.
 survey_columns <- function(x, missing = NULL) {
   if (!is.null(missing)) x[missing] <- NA
@@ -21,8 +26,8 @@ survey_columns <- function(x, missing = NULL) {
   survey
 }
 
-# What the `surveys` of the batches have in common. Indicators are fixed. Multiples of a round
-# number, such as whole grams in mg, are not counts.
+# What the `surveys` of the batches have in common. Indicators and codes are fixed. Multiples of a
+# round number, such as whole grams in mg, are not counts.
 shared_support <- function(surveys) {
   across <- function(name, combine) Reduce(combine, lapply(surveys, `[[`, name))
   non_negative <- across("min", pmin) >= 0
@@ -34,10 +39,12 @@ shared_support <- function(surveys) {
   lacking <- Reduce(`|`, lapply(surveys, function(survey) {
     survey$zeros == 0 & expected * survey$rows > 10 & survey$min > (survey$max - survey$min) / 100
   }))
+  codes <- whole & across("max", pmax) - across("min", pmin) < most_codes &
+    (zeros == 0 | length(whole) <= widest_coded_table)
   flags <- cbind(
     non_negative, within_one, non_negative & zeros > 0,
     non_negative & expected >= sparse_share & !lacking,
-    whole & across("odd", `+`) > 0, whole & within_one
+    whole & across("odd", `+`) > 0, (whole & within_one) | codes
   )
   totals <- lapply(surveys, `[[`, "totals")
   closed <- all(lengths(totals) > 0L) && diff(range(totals)) < 1e-6 * max(totals[[1L]])

@@ -72,10 +72,10 @@ print.ot_correction <- function(x, ...) {
     Data = sprintf("%d rows of %d columns", nrow(data$x), ncol(data$x)),
     Columns = if (!is.null(data$schema$numbers)) some(data$schema$numbers),
     Batches = some(batches),
-    Toward = if (is.null(fit$reference)) "their barycentre" else some(batches[fit$reference]),
+    Toward = if (is.null(fit$reference)) "the batches' average" else some(batches[fit$reference]),
     Kept = if (!is.null(data$schema$keep)) some(setdiff(data$schema$keep$labels, "intercept")),
     Classes = if (!is.null(data$labels)) some(levels(droplevels(data$labels))),
-    Corrections = paste0(names(kinds), " (", kinds, ")", collapse = ", "),
+    Corrections = paste0(names(kinds), " (", kinds, " of ", sum(kinds), ")", collapse = ", "),
     Matching = if (trust < 1) {
       sprintf("uncertain, so the local map goes %.0f%% of the way; `labels` help", 100 * trust)
     }
@@ -93,7 +93,7 @@ print.summary.ot_correction <- function(x, ...) {
   more <- nrow(x$batches) - most_printed_batches
   if (more > 0L) cat("and", more, "more batches\n")
   if (!anyNA(x$mixing)) {
-    cat(sprintf("\nMixing: %.2f before, %.2f after\n", x$mixing[["before"]], x$mixing[["after"]]))
+    cat(sprintf("\nMixing: %.2f before, %.2f after; 1 is full\n", x$mixing[1L], x$mixing[2L]))
   }
   if (length(x$silent) > 0L) {
     silent <- utils::head(x$silent, most_printed_batches)

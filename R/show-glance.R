@@ -16,6 +16,8 @@ generics::glance
 #' | `novel` | > 0.1 | > 0.35 |
 #' | `distance` | > 3 | |
 #' | `out_of_range` | > 0 | |
+#' | The source's rows, for classes: with fewer, new classes are seldom noticed | < 50 | |
+#' | With `pairs`, the cross-validated squared error, in the source's variances | | > 0.5 |
 #' | The columns' means and spreads match the source's by rank, but not by name | | always |
 #'
 #' Under method `"auto"`, [ot_adapt()] warns once if trust is low, with the class
@@ -35,7 +37,7 @@ generics::glance
 #' * `source_score`: the cross-validated accuracy of the default classifier on the source, or the
 #'   \eqn{R^2} of ridge regression.
 #' * `confidence`: the mean probability that the explanations of [ot_auto] give to the fit's labels.
-#'   It estimates the accuracy.
+#'   It estimates the accuracy, and is too high if the target has a new class that went unnoticed.
 #' * `agreement`: the share of their labels, weighted by the evidence, that are the fit's.
 #' * `novel`: the share of the target's rows whose novelty is over 0.5.
 #' * `distance`: the target's median offset from the source after one shift and gain (see

@@ -45,7 +45,7 @@ fit_notes <- function(fit, most = 3L) {
 weights_note <- function(weights) {
   if (!is.null(weights)) {
     shown <- sprintf("%.0f%% \"%s\"", 100 * weights, names(explainers()))
-    paste0("Labels are ", paste(shown, collapse = ", "), ".")
+    paste0("Model weights: ", paste(shown, collapse = ", "), ".")
   }
 }
 

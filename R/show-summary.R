@@ -131,11 +131,12 @@ print_trust <- function(x, target) {
   print_fields(sprintf("\nTrust%s: %s", where, row$trust), c(
     Reason = shown(row$reason, "%s"),
     Source = shown(row$source_score, paste("cross-validated", score, "%.2f")),
-    Confidence = shown(row$confidence, "%.2f, the expected accuracy"),
-    Agreement = shown(row$agreement, "%.2f, between the explanations"),
+    Confidence = shown(row$confidence, "%.2f, the mean probability of the labels"),
+    Agreement = shown(row$agreement, "%.2f, the share of labels on which the models agree"),
     Novel = shown(100 * row$novel, "%.0f%% of rows"),
-    Offset = shown(row$distance, "%.1f times that of chance"),
-    `Constant in one` = named(x$columns$constant), `Out of range` = named(x$columns$out_of_range),
+    Offset = shown(row$distance, "%.1f, from the source after a shift; 1 by chance"),
+    `Constant in one domain` = named(x$columns$constant),
+    `Out of range` = named(x$columns$out_of_range),
     Sites = if (!is.null(x$sites)) paste(names(x$sites), round(x$sites, 2L), collapse = ", "),
     Batches = if (!is.null(x$batch)) {
       counts <- table(factor(x$trust$trust, trust_levels))

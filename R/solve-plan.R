@@ -1,8 +1,9 @@
 #' Transport plans
 #'
 #' An `ot_plan`, from [ot_solve()], says how much mass goes from each source (row) to each target
-#' (column). It is a list with these elements:
+#' (column).
 #'
+#' A plan is a list with these elements:
 #' * `objective`: the value of the objective.
 #' * `transport_cost`: its first term, \eqn{\langle P, C \rangle}{<P, C>}.
 #' * `gap`: a proven bound, from the dual problem, on how far `objective` lies above the optimum.
@@ -13,9 +14,10 @@
 #' * `trace`: a data frame of `objective`, `gap`, `marginal_error`, `step` and `seconds`, with a row
 #'   for each iteration with a penalty, and otherwise for each check of progress.
 #' * `potentials`: the dual solution, as vectors `source` (\eqn{f}) and `target` (\eqn{g}). For an
-#'   exact plan, \eqn{f_i + g_j \le C_{ij}}, with equality wherever there is mass. An entropic plan
-#'   is \eqn{P_{ij} = a_i b_j \exp((f_i + g_j - C_{ij}) / \mathrm{entropy})}. With a
-#'   penalty they belong to the last linearised problem.
+#'   exact plan, \eqn{f_i + g_j \le C_{ij}}{f_i + g_j <= C_ij}, with equality wherever there is
+#'   mass. An entropic plan is \eqn{P_{ij} = a_i b_j \exp((f_i + g_j - C_{ij}) / \mathrm{entropy})}{
+#'   P_ij = a_i b_j exp((f_i + g_j - C_ij) / entropy)}. With a penalty they belong to the last
+#'   linearised problem.
 #' * `mass`: as given to [ot_solve()]; below 1 for a partial plan.
 #'
 #' The plan of a lazy cost also keeps the points, which [predict.ot_plan()] moves.

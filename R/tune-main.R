@@ -12,6 +12,9 @@
 #' target, and then to the earlier one. A candidate that fails scores `-Inf`, and the search
 #' goes on.
 #'
+#' On wide data, dense plans are scored in single precision, so a near tie between two neighbours
+#' may fall either way.
+#'
 #' Method `"none"` is always a candidate, but circular validation flatters it: labels that are
 #' consistently wrong still come back right. So scores within `tolerance` of its own count as tied
 #' with it, and such a candidate beats it if, and only if, it ends closer to the target.

@@ -25,7 +25,7 @@ A data frame of one row, with \code{NA} for what does not apply:
 \item \code{source_score}: the cross-validated accuracy of the default classifier on the source, or the
 \eqn{R^2} of ridge regression.
 \item \code{confidence}: the mean probability that the explanations of \link{ot_auto} give to the fit's labels.
-It estimates the accuracy.
+It estimates the accuracy, and is too high if the target has a new class that went unnoticed.
 \item \code{agreement}: the share of their labels, weighted by the evidence, that are the fit's.
 \item \code{novel}: the share of the target's rows whose novelty is over 0.5.
 \item \code{distance}: the target's median offset from the source after one shift and gain (see
@@ -46,6 +46,8 @@ One row of diagnostics for a fit of any method. None of them uses a target label
    \code{novel} \tab > 0.1 \tab > 0.35 \cr
    \code{distance} \tab > 3 \tab  \cr
    \code{out_of_range} \tab > 0 \tab  \cr
+   The source's rows, for classes: with fewer, new classes are seldom noticed \tab < 50 \tab  \cr
+   With \code{pairs}, the cross-validated squared error, in the source's variances \tab  \tab > 0.5 \cr
    The columns' means and spreads match the source's by rank, but not by name \tab  \tab always \cr
 }
 

@@ -4,16 +4,16 @@
 \alias{ot_auto}
 \title{How the default method works}
 \description{
-For classes, \code{ot_adapt(method = "auto")} labels the target under three explanations of how it
-differs from the source, and averages their probabilities with weights that need no target label.
-Each explanation is also a method of its own. \code{print()} shows the weights, and
+For classes, \code{ot_adapt(method = "auto")} labels the target under three models of how it differs
+from the source, and averages their probabilities with weights that need no target label. Each
+model, or \emph{explanation}, is also a method of its own. \code{print()} shows the weights, and
 \link[=glance.ot_adapt]{glance()} says how far to trust the result.
 }
 \section{The source}{
 
 Training uses the source alone, so it is done once for all batches and for \code{\link[=update]{update()}}.
 \enumerate{
-\item Stray cells are brought in to fences at the column's trimmed range. Of \eqn{d} columns, one
+\item Outlying cells are winsorised, by the column's trimmed range. Of \eqn{d} columns, one
 with standard deviation \eqn{s} is divided by
 \eqn{s + 4 \tilde{s} d / (d + 50)}{s + 4 S d / (d + 50)}, for the median \eqn{\tilde{s}}{S} of
 them all, or by less if it tells the classes apart.

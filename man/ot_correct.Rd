@@ -92,9 +92,13 @@ matched from where they lie. Unless step 3 removes most of what differs, it is l
 
 What every batch's values have in common is kept. Non-negative columns stay so, and their zeros
 stay zero; a column with over 10\% zeros is corrected by factors alone. Columns within
-\eqn{[0, 1]} stay there, and rows that all have one total keep it. Counts stay whole: they are
-rounded up with the probability of their fraction, by a hash of the row. Indicators (0 or 1) are
-not moved, nor is a column in a batch where it is all zero; \code{summary()} names those.
+\eqn{[0, 1]} stay there, and rows that all have one total keep it. Whole numbers stay whole: they
+are rounded up or down at random, in the same way each time. Indicators (0 or 1) are not moved,
+nor are codes and grades: whole numbers within a range of five values, unless those include 0 and
+there are over 100 columns. A column is also left alone in a batch where it is all zero, and
+\code{summary()} names those.
+
+\strong{Every other numeric column is corrected.} Drop an ID or an outcome first, or make it a factor.
 
 Missing cells are filled in as \link{ot_data} describes, and are \code{NA} again in the result.
 }
@@ -102,8 +106,10 @@ Missing cells are filled in as \link{ot_data} describes, and are \code{NA} again
 \section{Covariates}{
 
 The linear effects of \code{keep} are estimated within batches, taken out before the correction and
-put back after it. New rows need no covariates. A term that is confounded with the batches is an
-error.
+put back after it. Shifts use the covariates as given. For the rescaling, a row's effect is its
+best linear prediction from the row's own values, so new rows need no covariates, and an effect
+that is weak beside the noise is rescaled with it. A term that is confounded with the batches is
+an error.
 
 \strong{A later test should still include the batch}, as in \code{~ cancer + batch}. The correction uses up
 degrees of freedom, and in an unbalanced design a test that leaves the batch out is too sure of

@@ -36,8 +36,8 @@ scaled rows and \code{eta} (1 by default), and returns a penalty such as \code{\
 
 Under a plan, a fitted row goes to its barycentre: the mean of the rows that it sends mass to,
 weighted by that mass. This Euclidean mean is used under every \code{metric}. A new row is moved by
-the entropic map, the barycentre that it would have under the fitted potentials, where the plan
-has one. Otherwise it takes the displacement of its nearest fitted row.
+the \link[=predict.ot_plan]{entropic map}, where the plan has one. Otherwise it takes the displacement
+of its nearest fitted row.
 
 \code{entropy} is in units of \code{cost_scale} here, so that it means the same on any data. In
 \code{\link[=ot_solve]{ot_solve()}} it is in the units of the cost itself.

@@ -28,9 +28,10 @@ only some rows; \verb{$numbers} then lists the \code{source} and \code{target} r
 }
 \description{
 An \code{ot_plan}, from \code{\link[=ot_solve]{ot_solve()}}, says how much mass goes from each source (row) to each target
-(column). It is a list with these elements:
+(column).
 }
 \details{
+A plan is a list with these elements:
 \itemize{
 \item \code{objective}: the value of the objective.
 \item \code{transport_cost}: its first term, \eqn{\langle P, C \rangle}{<P, C>}.
@@ -42,9 +43,10 @@ marginal is compared with the sums that are optimal for the potentials.
 \item \code{trace}: a data frame of \code{objective}, \code{gap}, \code{marginal_error}, \code{step} and \code{seconds}, with a row
 for each iteration with a penalty, and otherwise for each check of progress.
 \item \code{potentials}: the dual solution, as vectors \code{source} (\eqn{f}) and \code{target} (\eqn{g}). For an
-exact plan, \eqn{f_i + g_j \le C_{ij}}, with equality wherever there is mass. An entropic plan
-is \eqn{P_{ij} = a_i b_j \exp((f_i + g_j - C_{ij}) / \mathrm{entropy})}. With a
-penalty they belong to the last linearised problem.
+exact plan, \eqn{f_i + g_j \le C_{ij}}{f_i + g_j <= C_ij}, with equality wherever there is
+mass. An entropic plan is \eqn{P_{ij} = a_i b_j \exp((f_i + g_j - C_{ij}) / \mathrm{entropy})}{
+  P_ij = a_i b_j exp((f_i + g_j - C_ij) / entropy)}. With a penalty they belong to the last
+linearised problem.
 \item \code{mass}: as given to \code{\link[=ot_solve]{ot_solve()}}; below 1 for a partial plan.
 }
 

@@ -56,8 +56,8 @@ The arguments state the problem, and the package picks the algorithm.
 With \code{entropy = 0} the plan is exact and sparse: a permutation, for equal sizes and uniform
 weights. A network simplex finds it on a shortlist of pairs, and checks it against all the
 others. Beyond the cost, it needs memory in proportion to the number of rows and columns, and
-at most 32 MB for a coarse copy. Points on a line need only a sort, and a small assignment is
-solved by augmenting paths.
+at most 32 MB for a coarse copy. Equal rows are merged first, points on a line need only a sort,
+and a small assignment is solved by augmenting paths.
 
 With \code{entropy > 0} the plan is smooth, and is stored as its potentials. One solver, which
 combines Sinkhorn's iteration with Newton steps, is stable at any entropy, scale or offset.
@@ -68,7 +68,8 @@ With a \code{penalty}, a conditional gradient method solves a sequence of such p
 the last, until the gap proves the objective close to the optimum. A stiff Laplacian or
 map without entropy takes accelerated projected gradient steps, with the same proof. Either needs
 up to four matrices of the size of the cost, lazy or not, and the Laplacian about seven copies of
-its points.
+its points. While the gap is large, those two take gradients in single precision, and the gap
+allows for that.
 
 Under a lazy cost, both solvers need memory in proportion to the number of rows and columns, plus
 at most 270 MB for an entropic plan; a larger plan is steered by a sample of its entries.

@@ -68,6 +68,9 @@ The best score wins. Exact ties go to the candidate whose held-out rows end clos
 target, and then to the earlier one. A candidate that fails scores \code{-Inf}, and the search
 goes on.
 
+On wide data, dense plans are scored in single precision, so a near tie between two neighbours
+may fall either way.
+
 Method \code{"none"} is always a candidate, but circular validation flatters it: labels that are
 consistently wrong still come back right. So scores within \code{tolerance} of its own count as tied
 with it, and such a candidate beats it if, and only if, it ends closer to the target.

@@ -8,6 +8,16 @@
 \description{
 Carries labels, or corrects measurements, from one laboratory, instrument or year to another by optimal transport, following Courty, Flamary, Tuia and Rakotomamonjy (2017) \doi{10.1109/TPAMI.2016.2615921}. Exact, entropic and class-regularised transport problems are solved by vectorised, threaded C code, with certificates of optimality. Also estimates transport maps and class shares, tunes without target labels, and blends images with adapted gradients.
 }
+\section{Where to start}{
+
+\itemize{
+\item \code{\link[=ot_adapt]{ot_adapt()}} labels a target domain from a labelled source, or corrects its values.
+\item \code{\link[=ot_correct]{ot_correct()}} removes batch effects.
+\item \code{\link[=ot_solve]{ot_solve()}}, \code{\link[=ot_distance]{ot_distance()}} and \code{\link[=ot_barycentre]{ot_barycentre()}} solve transport problems as they are given.
+\item \code{vignette("otadapt")} is a short tour, and points to a vignette for each job.
+}
+}
+
 \author{
 \strong{Maintainer}: otadapt authors \email{otadapt@example.org} [copyright holder]
 

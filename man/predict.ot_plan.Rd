@@ -23,14 +23,18 @@ them, unless its metric is the cosine.}
 A numeric matrix with a row for each row moved, and the columns of the side \code{to}.
 }
 \description{
-The barycentric map of a plan between points sends each source to the mean of the targets that it
-serves: \eqn{T(x_i) = \sum_j P_{ij} y_j / \sum_j P_{ij}}{T(x_i) = sum_j P_ij y_j / sum_j P_ij}.
+The barycentric map of a plan sends each source to the weighted mean of its targets,
+\eqn{T(x_i) = \sum_j P_{ij} y_j / \sum_j P_{ij}}{T(x_i) = sum_j P_ij y_j / sum_j P_ij}.
 That mean is the Euclidean one, under any metric.
 }
 \details{
-Under an entropic plan of a lazy cost, a new row goes to the mean for the row that the plan would
-have for it, which is a smooth map. Otherwise it moves as its nearest source did. So does a
-source that sends no mass, because it has no weight or a partial plan leaves it behind.
+Under an entropic plan of a lazy cost, a new row \eqn{x} goes to the mean of the \eqn{y_j} with
+weights \eqn{b_j \exp((g_j - c(x, y_j)) / \mathrm{entropy})}{b_j exp((g_j - c(x, y_j)) /
+entropy)}. This is the \emph{entropic map}. From 10,000 points in up to 12 columns, its weights are
+taken in single precision, and an image is good to about six digits of the data's spread.
+
+Under any other plan, a new row takes the displacement of its nearest source. So does a source
+that sends no mass, because it has no weight or a partial plan leaves it behind.
 }
 \examples{
 x <- as.matrix(iris[1:50, 1:2])

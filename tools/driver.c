@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "../src/cost/products.h"
 #include "../src/solve/descent.h"
 #include "../src/solve/exact.h"
 #include "../src/solve/penalties/groups.h"
@@ -163,6 +164,22 @@ static double check_laplacian(host *h, const cost *c) {
   return claimed;
 }
 
+// The columns of the cost serve as long points, of an odd length.
+static double check_narrow_products(host *h) {
+  const point_view points = matrix_columns(costs, N, M);
+  cost_write(h, narrow_products(h, points, view_part(points, 0, 3)), plan);
+  double worst = 0;
+  for (int e = 0; e < 3 * M; e++) {
+    double product = 0;
+    for (int i = 0; i < N; i++) {
+      product += costs[i + e % M * N] * costs[i + e / M * N];
+    }
+    worst = greater(worst, fabs(plan[e] / product - 1));
+  }
+  expect("a product in single precision", worst, 1e-5);
+  return worst;
+}
+
 // Returns a sum of the results, by which runs can be compared.
 static double check_all(int threads) {
   host h = {.poll = never_stop, .fail = fail};
@@ -172,7 +189,8 @@ static double check_all(int threads) {
                                   points_pack(&h, matrix_rows(y, M, DIM)), PAIR_SQUARED, 1);
   const double sum = check_exact(&h, dense) + check_exact(&h, lazy) +
                      check_entropic(&h, dense, INFINITY) + check_entropic(&h, lazy, 0) +
-                     check_group_lasso(&h, dense) + check_laplacian(&h, dense);
+                     check_group_lasso(&h, dense) + check_laplacian(&h, dense) +
+                     check_narrow_products(&h);
   scratch_release(&h, NULL);
   return sum;
 }

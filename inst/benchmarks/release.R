@@ -1,4 +1,4 @@
-# Large problems beside the last release, and on one thread beside two, each in a process of its own.
+# Large problems beside the last release, or on one thread beside two. Each has its own process.
 # Usage: Rscript release.R LIBRARY    where LIBRARY holds the release
 #        Rscript release.R --threads
 source("common.R")

@@ -25,7 +25,7 @@ test_that("a change of class shares alone does no harm, and the shares are repor
     expect_gt(mean(predict(fit) == p$classes), accuracy(p, "none") - 0.015)
     expect_lt(accuracy(p, "exact"), 0.7)
     expect_lt(max(abs(fit$shares - c(proportions(table(p$classes))))), 0.03)
-    expect_output(print(fit), "Labels are [0-9]+% \"as_given\"")
+    expect_output(print(fit), "Model weights: [0-9]+% \"as_given\"")
     expect_lt(rmse(ot_transform(fit, p$y, to = "source"), p$y), 0.25)
   }
 })

@@ -90,3 +90,19 @@ test_that("confounding and unusable covariates are errors that name the terms", 
   frame$age[7L] <- NA
   expect_error(ot_correct(frame, "site", keep = ~age), 'row 7, for "age"')
 })
+
+test_that("a gain is removed from columns that share a factor, with kept groups or known classes", {
+  set.seed(1)
+  group <- rep(c("a", "b"), 200L)
+  second <- seq_along(group) > 200L
+  size <- stats::rnorm(400L) + 0.5 * (group == "b")
+  x <- 10 + size + normal_rows(400L, 5L) / 20 + outer(group == "b", c(0.5, 0, 0, 0, 0))
+  x[second, ] <- 2 * x[second, ]
+  results <- list(
+    ot_correct(x, second, keep = data.frame(group)), ot_correct(x, second, labels = group)
+  )
+  for (corrected in results) {
+    ratio <- stats::sd(corrected[second, 2L]) / stats::sd(corrected[!second, 2L])
+    expect_equal(ratio, 1, tolerance = 0.15)
+  }
+})

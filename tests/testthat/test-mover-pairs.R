@@ -56,3 +56,15 @@ test_that("unusable pairs are errors", {
   expect_error(adapt(cbind(1, 1), batch = rep(1:2, each = 5L)), 'no usable row of batch "2"')
   expect_error(adapt(cbind(1, 1), method = "exact"), "no effect")
 })
+
+test_that("pairs that are off by a row lower the trust", {
+  set.seed(1)
+  amounts <- matrix(stats::runif(120L), 40L)
+  first <- spectra_of(amounts)
+  second <- spectra_of(amounts[1:8, ], gain = 1.1, baseline = 0.1)
+  expect_no_warning(ot_adapt(first, second, pairs = cbind(1:8, 1:8)))
+  expect_warning(
+    ot_adapt(first, second, pairs = cbind(c(2:8, 1L), 1:8)), "matches the right rows",
+    class = "otadapt_warning_trust"
+  )
+})

@@ -80,3 +80,15 @@ test_that("missing cells stay missing, and do not change what kind a column is",
   expect_identical(corrected[, 301L], round(corrected[, 301L]))
   expect_identical(corrected[, 302L], x[, 302L])
 })
+
+test_that("codes and grades are not moved", {
+  set.seed(1)
+  site <- rep(1:2, each = 100L)
+  frame <- data.frame(
+    value = stats::rnorm(200L) + site, status = 1 + stats::rbinom(200L, 1L, site / 3),
+    grade = stats::rbinom(200L, 3L, site / 3)
+  )
+  corrected <- ot_correct(frame, site)
+  expect_equal(corrected[-1L], frame[-1L])
+  expect_lt(abs(diff(tapply(corrected$value, site, mean))), 0.5)
+})
