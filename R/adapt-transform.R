@@ -13,7 +13,7 @@
 #' @param ... Must be empty.
 #' @inheritParams predict.ot_adapt
 #' @return `newdata`, with its plain numeric predictors moved, in their own names and units, and
-#'   every other column as it was. Missing cells stay `NA`, and so does each row that
+#'   every other column as it was. Missing values stay `NA`, and so does each row that
 #'   [predict()][predict.ot_adapt] can't use.
 #' @examples
 #' lab <- iris[1:50, ]

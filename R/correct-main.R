@@ -43,7 +43,7 @@
 #'
 #' **Every other numeric column is corrected.** Drop an ID or an outcome first, or make it a factor.
 #'
-#' Missing cells are filled in as [ot_data] describes, and are `NA` again in the result.
+#' Missing values are filled in as [ot_data] describes, and are `NA` again in the result.
 #'
 #' @section Covariates:
 #' The linear effects of `keep` are estimated within batches, taken out before the correction and

@@ -100,7 +100,7 @@ there are over 100 columns. A column is also left alone in a batch where it is a
 
 \strong{Every other numeric column is corrected.} Drop an ID or an outcome first, or make it a factor.
 
-Missing cells are filled in as \link{ot_data} describes, and are \code{NA} again in the result.
+Missing values are filled in as \link{ot_data} describes, and are \code{NA} again in the result.
 }
 
 \section{Covariates}{

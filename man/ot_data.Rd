@@ -13,7 +13,7 @@ which are never read. Numeric and logical columns are measurements. Factors, and
 \code{log(x)}, count in the cost but are not changed by \code{\link[=ot_transform]{ot_transform()}}. Text that looks like numbers
 or like an ID is an error.
 
-A missing cell counts as its expected value, given the row's other cells, under probabilistic
+A missing value counts as its expected value, given the row's other cells, under probabilistic
 principal components of its own domain; it stays \code{NA} in corrected values. A row with no cell at
 all is left out.
 

@@ -27,7 +27,7 @@ error.}
 }
 \value{
 \code{newdata}, with its plain numeric predictors moved, in their own names and units, and
-every other column as it was. Missing cells stay \code{NA}, and so does each row that
+every other column as it was. Missing values stay \code{NA}, and so does each row that
 \link[=predict.ot_adapt]{predict()} can't use.
 }
 \description{

@@ -60,9 +60,10 @@ mixing <- function(x, batch, type) {
 }
 
 # The share of neighbours of the same type, averaged over types.
-purity <- function(x, type) {
+# With `batch`, they come from other batches only.
+purity <- function(x, type, batch = seq_along(type)) {
   cost <- ot_cost(x, x)
-  diag(cost) <- Inf
+  cost[outer(batch, batch, `==`)] <- Inf
   same <- matrix(type[apply(cost, 2, order)[1:15, ]], 15) == rep(type, each = 15)
   mean(tapply(colMeans(same), type, mean), na.rm = TRUE)
 }
@@ -118,7 +119,7 @@ parts <- list(
       ), components)
       data.frame(
         data = name, method = names(results), mixing = vapply(results, mixing, 0, batch, type),
-        purity = vapply(results, purity, 0, type)
+        purity = vapply(results, purity, 0, type), across = vapply(results, purity, 0, type, batch)
       )
     })), "batches-real")
   },

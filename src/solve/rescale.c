@@ -26,6 +26,8 @@ static const double FIRST_CAUTION = 0.2, CAUTION_FACTOR = 4;
 static const double SUFFICIENT_GAIN = 0.1;
 // Shares of the dual's terms, and of the Hessian's diagonal, that are lost in rounding.
 static const double DUAL_ROUNDING = 1e-14, CURVATURE_ROUNDING = 1e-13;
+// From this share of the mass out of place, the way is so long that the first defect tells nothing.
+static const double FAR_ERROR = 0.1;
 // Keeps the logarithm of an empty row finite.
 static const double LEAST_MASS = 1e-250;
 
@@ -238,6 +240,13 @@ static void correct_defect(host *h, model *o) {
   const gibbs *k = o->k;
   for (int i = 0; i < o->n; i++) {
     o->first_u[i] = k->row_unit[i] / k->unit_total * exp(k->x[i] - k->copied_x[i]);
+  }
+  // The first step needs only the exact sums, which saves a sweep.
+  memcpy(o->at.wanted, k->row_unit, (size_t)o->n * sizeof(double));
+  memcpy(o->at.mass, k->row_mass, (size_t)o->n * sizeof(double));
+  measure_error(o, &o->at);
+  if (k->thinning == 0 && o->at.error > FAR_ERROR * k->unit_total) {
+    return;
   }
   evaluate(h, o, &o->at);
   if (k->thinning > 0) {

@@ -18,7 +18,7 @@ static const double SKIPPED_SHARE = 1e-3;
 // Rows lighter than this share of the mass would overflow the copy.
 static const double LIGHTEST_SHARE = 1e-20, LIGHTEST_ROW = 1e-200;
 // Rescaling aims below the goal, to leave room for the copy's error, but no lower than it can see.
-static const double GOAL_MARGIN = 0.5, DEEPEST_FALL = 1e-12;
+static const double GOAL_MARGIN = 0.8, DEEPEST_FALL = 1e-12;
 // A thinned copy is itself wrong by up to this share of the step.
 static const double THINNED_FALL = 0.02;
 // Steps from a larger error are too far from linear to tell anything of the later ones.
