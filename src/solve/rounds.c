@@ -21,7 +21,7 @@ static const double RADIUS_PER_VIOLATION = 20, LEAST_RADIUS = 1e-11;
 static const double TOLERANCE = 4e-15, FINE_RESOLUTION = 1e-13;
 // The radius grows by up to this factor in a round, and half as fast at this many violations a
 // node, when the shortlist lacks the arcs that matter.
-static const double FASTEST_GROWTH = 12, SLOWING_VIOLATIONS = 2;
+static const double FASTEST_GROWTH = 6, SLOWING_VIOLATIONS = 2;
 // A round with few violations that leaves most of the unmatched mass has stalled: the costs that
 // matter are of another order. Each stall in a row multiplies the growth, up to a limit.
 static const double FEW_VIOLATIONS = 0.3, STALLED_SHARE = 0.8, BOLDER = 4, BOLDEST = 64;
