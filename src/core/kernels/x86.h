@@ -1,5 +1,11 @@
 // What portable vectors cannot say in one instruction.
 
+// R compiles with debugging information, and that on unrolled kernels would fill a tenth of the
+// size that CRAN allows. The code is the same without it.
+#ifndef __clang__
+#pragma GCC optimize("no-var-tracking-assignments")
+#endif
+
 // GCC on Windows aligns the stack to 16 bytes, yet spills wide vectors with moves that need more
 // (its bug 54412). These assembler macros make every such move an unaligned one, which is as quick.
 #if defined(_WIN32) && !defined(__clang__)
