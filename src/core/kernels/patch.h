@@ -53,7 +53,7 @@ INLINE void add_patch_lanes(const patch_job *job, int lane) {
   weigh_patch(job, lane, &kept);
   const int width = job->width;
   const double lowering = 1.0 / (double)(UINT64_C(1) << job->depth);
-  float totals[2 * WIDTH];
+  float totals[2 * WIDTH] = {0};
   // The last strip of values comes first, since it ends in the ones that give the total weight.
   for (int first = width - BLOCK; first >= 0 && kept.count > 0; first -= BLOCK) {
     narrow_vec sums[BLOCK] = {{0}};
