@@ -33,8 +33,8 @@ split_products <- function(split) {
   offsets <- split$anchors$offsets / split$spread
   first <- first_equal_row(source$x)
   twins <- split(seq_along(first), first)[split$anchors$index]
-  lengths <- rowSums(target^2)
-  offset_costs <- shift_columns(row_products(-offsets, target), lengths / 2)
+  squared_lengths <- rowSums(target^2)
+  offset_costs <- shift_columns(row_products(-offsets, target), squared_lengths / 2)
   anchored <- function(rows) {
     row <- rep(seq_along(rows), lengths(twins[rows]))
     column <- unlist(twins[rows], use.names = FALSE)
@@ -47,7 +47,7 @@ split_products <- function(split) {
   }
   by_gram <- nrow(target) < 2 * ncol(target)
   list(
-    target = target, squared_lengths = lengths, gram = if (by_gram) row_products(target),
+    target = target, squared_lengths = squared_lengths, gram = if (by_gram) row_products(target),
     turned_target = if (!by_gram) t(target),
     held_out = anchored(seq_along(twins)), probe = anchored(split$probe$rows)
   )
