@@ -78,7 +78,7 @@ measured_findings <- function(report) {
     ),
     below(
       report$confidence, tuned$least_confidence,
-      "only about", percent(report$confidence), "of the labels are expected to be right"
+      "the predicted classes have a mean probability of only", percent(report$confidence)
     ),
     below(
       report$agreement, tuned$least_agreement,

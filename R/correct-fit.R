@@ -8,7 +8,7 @@ new_correction <- function(data, corrections, reference) {
 }
 
 # The numeric columns, but for those that the other arguments name.
-correction_schema <- function(table, batch, keep, labels, assay, call) {
+correction_schema <- function(table, batch, keep, labels, except, assay, call) {
   if (missing(batch) || is.null(batch)) {
     fail("{.arg batch} must say which batch each row is in.", call)
   }
@@ -18,7 +18,8 @@ correction_schema <- function(table, batch, keep, labels, assay, call) {
     unlist(Filter(rlang::is_string, list(batch, labels))),
     if (inherits(keep, "formula")) all.vars(keep) else if (is.character(keep)) keep
   )
-  used <- !(colnames(values) %||% rep(NA, ncol(values))) %in% setdiff(named, names(table$samples))
+  named <- c(setdiff(named, names(table$samples)), check_except(except, values, call))
+  used <- !(colnames(values) %||% rep(NA, ncol(values))) %in% named
   if (is.data.frame(values)) used <- used & are_plain_numbers(unclass(values))
   if (!any(used)) fail("{.arg x} has no numeric column to correct.", call)
   if (is.data.frame(values)) check_text_numbers(values[!used & !names(values) %in% named], call)
@@ -28,6 +29,13 @@ correction_schema <- function(table, batch, keep, labels, assay, call) {
   schema$reduction <- fit_reduction(list(table), schema, call)
   if (names_column(batch, table)) schema$batch_column <- batch
   schema
+}
+
+check_except <- function(except, values, call) {
+  if (!is.null(except) && !is.character(except)) {
+    fail("{.arg except} must be names of columns, not {describe(except)}.", call)
+  }
+  if (length(except) > 0L) colnames(values)[match_columns(except, colnames(values), "x", call)]
 }
 
 # Text passes through, but measurements that were read as text must not do so unnoticed.

@@ -26,11 +26,12 @@
 #' Without `labels`, two populations that each lie in one batch only, and are no further apart than
 #' a batch effect could put them, are merged. So are batches that share no population at all.
 #'
-#' If the batches overlap as given, and the variance \eqn{v} of the \eqn{\delta_{bk}} is over 1.2
-#' times that within a component, the data can't tell right matches from wrong. Populations are then
-#' matched from where they lie. Unless step 3 removes most of what differs, it is left out, and step
-#' 4 goes only \eqn{1.2 / v} of the way. The batches stay partly apart, and `print()` says so. Give
-#' `labels`, even a few, to mix them.
+#' If the batches overlap as given, and under 60% of the rows find a match or the variance \eqn{v}
+#' of the \eqn{\delta_{bk}} is over 1.2 times that within a component, the data can't tell right
+#' matches from wrong. Populations are then matched from where they lie. With such a \eqn{v}, unless
+#' step 3 removes most of what differs, it is left out; step 1 goes at most \eqn{2.4 / v} of the way,
+#' and step 4 goes \eqn{1.2 / v} of the rest. The batches stay partly apart, and `print()` says so.
+#' Give `labels`, even a few, to mix them.
 #'
 #' @section Kinds of values:
 #' What every batch's values have in common is kept. Non-negative columns stay so, and their zeros
@@ -41,7 +42,7 @@
 #' there are over 100 columns. A column is also left alone in a batch where it is all zero, and
 #' `summary()` names those.
 #'
-#' **Every other numeric column is corrected.** Drop an ID or an outcome first, or make it a factor.
+#' **Every other numeric column is corrected.** Name an ID, an age or an outcome in `except`.
 #'
 #' Missing values are filled in as [ot_data] describes, and are `NA` again in the result.
 #'
@@ -67,6 +68,8 @@
 #' @param reference The batch that stays as it is. By default the batches meet at their barycentre,
 #'   which keeps each column's overall mean.
 #' @param ... Must be empty.
+#' @param except Names of columns, or of a container's features, that take no part and stay as they
+#'   are.
 #' @param assay The assay to read from Bioconductor and Seurat objects.
 #' @return `ot_correct()`: `x`, with corrected values. A container gains the assay `"corrected"`.
 #'
@@ -87,11 +90,12 @@
 #' summary(fit)
 #' ot_transform(fit, flowers[130, ])
 #' @export
-ot_correct <- function(x, batch, keep = NULL, labels = NULL, reference = NULL, ..., assay = NULL) {
+ot_correct <- function(x, batch, keep = NULL, labels = NULL, reference = NULL, ...,
+                       except = NULL, assay = NULL) {
   call <- environment()
   check_dots_empty(..., call = call)
   table <- read_table(x, "x", call, assay = assay)
-  schema <- correction_schema(table, batch, keep, labels, assay, call)
+  schema <- correction_schema(table, batch, keep, labels, except, assay, call)
   check_dense_result(table, schema, call)
   fit <- fit_correction_to(table, schema, batch, keep, labels, reference, call)
   restore_values(table, schema, corrected_values(fit, fit$data), call)
@@ -100,10 +104,10 @@ ot_correct <- function(x, batch, keep = NULL, labels = NULL, reference = NULL, .
 #' @rdname ot_correct
 #' @export
 ot_correction <- function(x, batch, keep = NULL, labels = NULL, reference = NULL, ...,
-                          assay = NULL) {
+                          except = NULL, assay = NULL) {
   call <- environment()
   check_dots_empty(..., call = call)
   table <- read_table(x, "x", call, assay = assay)
-  schema <- correction_schema(table, batch, keep, labels, assay, call)
+  schema <- correction_schema(table, batch, keep, labels, except, assay, call)
   fit_correction_to(table, schema, batch, keep, labels, reference, call)
 }

@@ -3,6 +3,12 @@
 # A factor for text, and otherwise plain numbers or logicals.
 check_label_vector <- function(labels, count, arg, call) {
   if (is.data.frame(labels) && ncol(labels) == 1L) labels <- labels[[1L]]
+  if (inherits(labels, "Surv")) {
+    fail(c(
+      "{.arg {arg}} holds survival times, which can't be labels.",
+      i = "Correct the predictors without it, and fit your survival model to those."
+    ), call)
+  }
   if (!(is_category(labels) || is_plain_number(labels)) || NCOL(labels) != 1L) {
     fail("{.arg {arg}} must be a vector of classes or numbers, not {describe(labels)}.", call)
   }

@@ -12,10 +12,15 @@ mixture_rows <- c(all = 6000L, each = 200L)
 mixture_rounds <- c(4L, 8L)
 # Local effects whose variance is this share of that within populations.
 poor_amplitude <- 0.5
+# Any batch can be moved so that a population or two lie on another's, so matches of a smaller share
+# of the rows than this are no evidence for the move.
+chance_matches <- 0.6
 # Shapes that bring the local effects below this share of the trusted size confirm the matches.
 telling_shape <- 0.6
 # Batches overlap as given if their means vary by less than this share of the variance within them.
 overlapping_variance <- 0.5
+# A shift or scale averages the errors of several matches, so it is trusted this many times as far.
+pooled_trust <- 2
 
 # Gives for each of the `samples` the parts of a correction mover. `reference` is the number of the
 # batch that stays, if any. `each(jobs, work, shared)` runs the work on single batches.
@@ -26,18 +31,22 @@ fit_batch_corrections <- function(samples, support, reference = NULL, each = lap
     samples <- with_gates(samples, populations)
     meeting <- meet_batches(samples, support, reference, each)
   }
-  parts <- lapply(meeting$scalings, function(scaling) list(scaling = scaling_mover(scaling)))
+  parts <- scaling_parts(meeting$scalings)
   moments <- Map(rescale_moments, meeting$moments, meeting$scalings)
   shapes <- batch_shapes(samples, parts, meeting, reference, each)
   shaped <- which(lengths(shapes) > 0L)
   reshaped <- moments
   for (b in shaped) reshaped[[b]]$mean <- moments[[b]]$mean + shapes[[b]]$changes
-  trust <- populations$trust %||% 1
+  trust <- min(1, populations$trust)
   scatter <- function(moments) batch_scatter(moments, populations$space)
   if (trust == 1 || scatter(reshaped) < telling_shape * trust * scatter(moments)) {
     for (b in shaped) parts[[b]]$shape <- shapes[[b]]$shape
     moments <- reshaped
     trust <- 1
+  } else {
+    scalings <- lapply(meeting$scalings, partial_scaling, min(1, pooled_trust * trust))
+    parts <- scaling_parts(scalings)
+    moments <- Map(rescale_moments, meeting$moments, scalings)
   }
   displacements <- if (!is.null(populations)) {
     local_displacements(moments, meeting$silent, populations, support, reference)
@@ -48,6 +57,10 @@ fit_batch_corrections <- function(samples, support, reference = NULL, each = lap
     )
   }
   parts
+}
+
+scaling_parts <- function(scalings) {
+  lapply(scalings, function(scaling) list(scaling = scaling_mover(scaling)))
 }
 
 # The sum of squares between batches within populations, in the units of the embedding.
@@ -77,7 +90,7 @@ with_gates <- function(samples, populations) {
   }, samples, populations$gates)
 }
 
-# What fit_populations() gives, with its `space` and `trust`; NULL if one population is enough.
+# What fit_populations() gives, with its `space` and any `trust`; NULL if one population is enough.
 find_populations <- function(samples, support, scalings) {
   sizes <- vapply(samples, function(sample) nrow(sample$x), integer(1L))
   # A batch far larger than all the others adds little to a comparison with them.
@@ -119,22 +132,25 @@ find_populations <- function(samples, support, scalings) {
   scalings <- meet_batches(with_gates(samples, first), support, NULL)$scalings
   space <- embedding_space(samples, scalings, support)
   second <- fit(lapply(scalings, embedding_under, space), anchors[2L], mixture_rounds[2L], first)
-  c(second, list(space = space, trust = first$trust %||% 1))
+  c(second, list(space = space, trust = first$trust))
 }
 
-# The mixture has local optima, so `fit` is tried from up to three embeddings. If none gives small
-# local effects, the fits can't tell right matches from wrong, and batches that overlap as `given`
-# are best matched where they lie. Only a share of the local effects, the `trust`, is then removed.
+# The mixture has local optima, so `fit` is tried from up to three embeddings. If the best has large
+# local effects or matches few rows, it can't tell right matches from wrong, and batches that
+# overlap as `given` are best matched where they lie. The `trust` falls as the effects grow.
 first_fit <- function(fit, registered, matched, given) {
+  is_sure <- function(found, amplitude) {
+    found$amplitude <= amplitude && (matched_share(found) >= chance_matches || is.null(given))
+  }
   fits <- list(fit(registered))
   # Known classes keep any start from mixing them up, so the second is then always worth its time.
-  if (fits[[1L]]$amplitude <= poor_amplitude && is.null(fits[[1L]]$class_shares)) {
+  if (is_sure(fits[[1L]], poor_amplitude) && is.null(fits[[1L]]$class_shares)) {
     return(fits[[1L]])
   }
   # Where translations explain little, the batches may rather be alike but for their scales.
   fits <- c(fits, list(fit(matched)), if (!is.null(given)) list(fit(given)))
   best <- fits[[which.min(vapply(fits, mixture_cost, numeric(1L)))]]
-  if (is.null(given) || best$amplitude <= most_amplitude) {
+  if (is.null(given) || is_sure(best, most_amplitude)) {
     return(best)
   }
   c(fits[[3L]], list(trust = most_amplitude / best$amplitude))

@@ -83,6 +83,12 @@ mixture_cost <- function(populations) {
   log(populations$amplitude + mixture$first_amplitude) + mixture$shares_charge * told
 }
 
+# The mean share of a batch that lies at anchors which another batch does not lack.
+matched_share <- function(populations) {
+  shares <- proportions(do.call(cbind, lapply(populations$shares, colSums)), 2L)
+  mean(colSums(pmin(shares, (rowSums(shares) - shares) / mixture$absent)))
+}
+
 # Anchors that are placed before the batches overlap would each serve one batch. So rows first move
 # with their `groups`, if they have shares of any, and each group has an anchor.
 first_anchors <- function(zs, groups, count, amplitude) {

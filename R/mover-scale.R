@@ -101,4 +101,9 @@ relative_scaling <- function(scaling, other) {
   )
 }
 
+# The scaling that takes every point this `share` of the way.
+partial_scaling <- function(scaling, share) {
+  list(log_scale = log1p(share * expm1(scaling$log_scale)), shift = share * scaling$shift)
+}
+
 no_scaling <- function(count) list(log_scale = numeric(count), shift = numeric(count))

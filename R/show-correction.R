@@ -77,7 +77,7 @@ print.ot_correction <- function(x, ...) {
     Classes = if (!is.null(data$labels)) some(levels(droplevels(data$labels))),
     Corrections = paste0(names(kinds), " (", kinds, " of ", sum(kinds), ")", collapse = ", "),
     Matching = if (trust < 1) {
-      sprintf("uncertain, so the local map goes %.0f%% of the way; `labels` help", 100 * trust)
+      "uncertain, so the batches are only partly mixed; `labels` help"
     }
   ))
   invisible(x)

@@ -55,13 +55,17 @@ density_panels <- function(shown, colours, column) {
   }
 }
 
-most_spectra <- 100L
+# More would hide the batches' means.
+most_spectra <- 40L
 
 spectrum_panels <- function(shown, colours) {
   # Names such as "1100" or "nm_1100" are wavelengths.
   at <- suppressWarnings(as.double(sub("^[^0-9]*", "", shown$names)))
   if (anyNA(at) || !(all(diff(at) > 0) || all(diff(at) < 0))) at <- seq_along(shown$names)
-  rows <- scrambled(order(shown$group)[spaced_places(length(shown$group), most_spectra)])
+  # A small batch, such as a few standards, shows as many rows as a large one.
+  members <- split(seq_along(shown$group), shown$group, drop = TRUE)
+  each <- ceiling(most_spectra / length(members))
+  rows <- scrambled(unlist(lapply(members, function(all) all[spaced_places(length(all), each)])))
   limits <- list(at, c(shown$before[rows, ], shown$after[rows, ]))
   faint <- grDevices::adjustcolor(colours, 0.2)
   function(stage, title, ...) {
@@ -69,7 +73,9 @@ spectrum_panels <- function(shown, colours) {
     empty_panel(limits, c("Column", "Value"), title, ...)
     graphics::matlines(at, t(pick_rows(values, rows)), lty = 1L, col = faint[shown$group[rows]])
     means <- rowsum(values, shown$group) / tabulate(shown$group)
-    graphics::matlines(at, t(means), lty = 1L, lwd = 2, col = colours)
+    # Dashes let a mean show through another that coincides with it.
+    dashes <- c("solid", rep_len(c("22", "42", "12"), nrow(means) - 1L))
+    graphics::matlines(at, t(means), lty = dashes, lwd = 2.5, col = colours)
   }
 }
 

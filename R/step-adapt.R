@@ -18,6 +18,10 @@
 #' estimates each domain's class shares. It is never read in other rows. Several training domains
 #' are that method's `source_batch`, and case weights weigh the source rows.
 #'
+#' The default method warns if its trust in a domain is low. For the diagnostics of a prepared
+#' `step`, call [glance()][glance.ot_adapt] on `step$fit`, or without `target` on
+#' `update(step$source_fit, rows)` for the rows of one domain.
+#'
 #' @section Tuning:
 #' `method`, `entropy`, `eta`, `shrinkage` and `lambda_map` may be `tune()`. A method takes those of
 #' them that it has. `ot_method()` is the dials parameter for `method`.

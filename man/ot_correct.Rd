@@ -12,6 +12,7 @@ ot_correct(
   labels = NULL,
   reference = NULL,
   ...,
+  except = NULL,
   assay = NULL
 )
 
@@ -22,6 +23,7 @@ ot_correction(
   labels = NULL,
   reference = NULL,
   ...,
+  except = NULL,
   assay = NULL
 )
 }
@@ -42,6 +44,9 @@ only within their class.}
 which keeps each column's overall mean.}
 
 \item{...}{Must be empty.}
+
+\item{except}{Names of columns, or of a container's features, that take no part and stay as they
+are.}
 
 \item{assay}{The assay to read from Bioconductor and Seurat objects.}
 }
@@ -81,11 +86,12 @@ beyond the fitted rows it extends linearly.
 Without \code{labels}, two populations that each lie in one batch only, and are no further apart than
 a batch effect could put them, are merged. So are batches that share no population at all.
 
-If the batches overlap as given, and the variance \eqn{v} of the \eqn{\delta_{bk}} is over 1.2
-times that within a component, the data can't tell right matches from wrong. Populations are then
-matched from where they lie. Unless step 3 removes most of what differs, it is left out, and step
-4 goes only \eqn{1.2 / v} of the way. The batches stay partly apart, and \code{print()} says so. Give
-\code{labels}, even a few, to mix them.
+If the batches overlap as given, and under 60\% of the rows find a match or the variance \eqn{v}
+of the \eqn{\delta_{bk}} is over 1.2 times that within a component, the data can't tell right
+matches from wrong. Populations are then matched from where they lie. With such a \eqn{v}, unless
+step 3 removes most of what differs, it is left out; step 1 goes at most \eqn{2.4 / v} of the way,
+and step 4 goes \eqn{1.2 / v} of the rest. The batches stay partly apart, and \code{print()} says so.
+Give \code{labels}, even a few, to mix them.
 }
 
 \section{Kinds of values}{
@@ -98,7 +104,7 @@ nor are codes and grades: whole numbers within a range of five values, unless th
 there are over 100 columns. A column is also left alone in a batch where it is all zero, and
 \code{summary()} names those.
 
-\strong{Every other numeric column is corrected.} Drop an ID or an outcome first, or make it a factor.
+\strong{Every other numeric column is corrected.} Name an ID, an age or an outcome in \code{except}.
 
 Missing values are filled in as \link{ot_data} describes, and are \code{NA} again in the result.
 }

@@ -70,6 +70,10 @@ other new domain is an error. A row's result then depends on that row alone.
 If the recipe has one outcome, it supplies the source's labels, from which the default method
 estimates each domain's class shares. It is never read in other rows. Several training domains
 are that method's \code{source_batch}, and case weights weigh the source rows.
+
+The default method warns if its trust in a domain is low. For the diagnostics of a prepared
+\code{step}, call \link[=glance.ot_adapt]{glance()} on \code{step$fit}, or without \code{target} on
+\code{update(step$source_fit, rows)} for the rows of one domain.
 }
 \section{Tuning}{
 

@@ -43,7 +43,7 @@ static inline void fill_run(point_view from, int first, int run, int width, doub
 // Strips from `first_strip` up to `end_strip`, and likewise for coordinates.
 typedef struct {
   int first_strip, end_strip, first, end;
-} patch;
+} strip_range;
 
 static void narrow_run(point_view from, int first, int run, int width, double factor, double *to) {
   if (from.point_step == 1 && first + BLOCK <= from.count) {
@@ -56,7 +56,7 @@ static void narrow_run(point_view from, int first, int run, int width, double fa
   simd->narrow(width, wide, BLOCK, factor, to);
 }
 
-static void fill_strips(const packed_points *into, point_view from, patch p) {
+static void fill_strips(const packed_points *into, point_view from, strip_range p) {
   // Coordinates go in runs, so that both sides of the copy use whole cache lines.
   for (int run = p.first; run < p.end; run += BLOCK) {
     const int width = min_int(BLOCK, from.dim - run);
@@ -73,7 +73,7 @@ static void fill_strips(const packed_points *into, point_view from, patch p) {
 
 void points_fill(packed_points *into, point_view from) {
   into->count = from.count;
-  fill_strips(into, from, (patch){0, strip_count(from.count), 0, from.dim});
+  fill_strips(into, from, (strip_range){0, strip_count(from.count), 0, from.dim});
 }
 
 typedef struct {
@@ -85,14 +85,15 @@ static void pack_strips(void *context, int item, int thread) {
   (void)thread;
   const pack_job *job = context;
   const int end = min_int((item + 1) * BLOCK, strip_count(job->from.count));
-  fill_strips(&job->into, job->from, (patch){item * BLOCK, end, 0, job->from.dim});
+  fill_strips(&job->into, job->from, (strip_range){item * BLOCK, end, 0, job->from.dim});
 }
 
 static void pack_coordinates(void *context, int item, int thread) {
   (void)thread;
   const pack_job *job = context;
   const int end = min_int((item + 1) * BLOCK, job->from.dim);
-  fill_strips(&job->into, job->from, (patch){0, strip_count(job->from.count), item * BLOCK, end});
+  fill_strips(&job->into, job->from,
+              (strip_range){0, strip_count(job->from.count), item * BLOCK, end});
 }
 
 void points_refresh(host *h, const packed_points *points, point_view from) {

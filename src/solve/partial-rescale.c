@@ -8,18 +8,14 @@
 #include <string.h>
 
 #include "filling.h"
+#include "newton.h"
 
-enum { MOST_CG_STEPS = 1000, MOST_HALVINGS = 12 };
 // While filling leaves less than this share of the error, Newton's step is not worth its sweeps.
 static const double SLOW_PACE = 0.4;
 // Conjugate gradients leave this share of the error, since the set of full rows may yet change.
 static const double FORCING = 0.1;
-// The damping is the caution times the error. Caution falls after a full step, and else rises.
-static const double FIRST_CAUTION = 0.2, CAUTION_FACTOR = 4;
 // A point counts as half at its ceiling from this many times the damping away.
 static const double NEAR_PER_DAMPING = 100;
-// Shares of the mass, and of the Hessian's diagonal, that are lost in rounding.
-static const double DUAL_ROUNDING = 1e-14, CURVATURE_ROUNDING = 1e-13;
 
 typedef struct {
   double *change, *u, *row_mass;
@@ -140,6 +136,7 @@ static void fill_rows(host *h, model *o, double reach) {
 // The Hessian of the negated dual is diag(diagonal) - diag(u) K diag(factors) K' diag(u) - w w'.
 // The columns that are not full act as one; `w` is the rows' mass there, over its total's root.
 typedef struct {
+  const model *model;
   double *diagonal, *w;
   double *preconditioner; // Zero for a row that stays at the ceiling
 } hessian;
@@ -152,7 +149,7 @@ static double nearness(double distance, double damping) {
 
 static hessian hessian_new(host *h, const model *o, double damping) {
   const iterate *at = &o->at;
-  const hessian found = {NEW(h, double, o->n), NEW(h, double, o->n), NEW(h, double, o->n)};
+  const hessian found = {o, NEW(h, double, o->n), NEW(h, double, o->n), NEW(h, double, o->n)};
   for (int j = 0; j < o->m; j++) {
     o->factors[j] = nearness(at->excess[j], damping) * at->column_mass[j];
   }
@@ -176,55 +173,39 @@ static hessian hessian_new(host *h, const model *o, double damping) {
   return found;
 }
 
-static void multiply_by_hessian(host *h, const model *o, hessian curve, const double *x,
-                                double *product) {
+static void multiply_by_hessian(host *h, const void *context, const double *x, double *product) {
+  const hessian *curve = context;
+  const model *o = curve->model;
   simd->times(o->n, o->at.u, x, o->trial.u);
   gibbs_sweep(h, o->k, o->trial.u, factor_times_sum, o->factors, o->unused_sums, product);
-  const double shared = simd->dot(o->n, curve.w, x);
+  const double shared = simd->dot(o->n, curve->w, x);
   for (int i = 0; i < o->n; i++) {
-    product[i] = curve.diagonal[i] * x[i] - o->at.u[i] * product[i] - curve.w[i] * shared;
+    product[i] = curve->diagonal[i] * x[i] - o->at.u[i] * product[i] - curve->w[i] * shared;
   }
 }
 
-static void newton_direction(host *h, const model *o, double damping, rescale_limits limits) {
+static double direction_length(const void *context, const double *direction) {
+  return longest(((const hessian *)context)->model, direction);
+}
+
+static void aim_by_newton(host *h, const model *o, double damping, rescale_limits limits) {
   const scratch_block *mark = h->scratch;
-  const int n = o->n;
   const hessian curve = hessian_new(h, o, damping);
-  double *residual = NEW(h, double, n), *search = ZEROS(h, double, n), *product = NEW(h, double, n);
-  for (int i = 0; i < n; i++) {
-    residual[i] = o->a[i] - o->row_correction[i] - o->at.row_mass[i];
-    o->direction[i] = 0;
+  double *gradient = NEW(h, double, o->n);
+  for (int i = 0; i < o->n; i++) {
+    gradient[i] = o->a[i] - o->row_correction[i] - o->at.row_mass[i];
   }
+  const newton_system system = {o->n, &curve, multiply_by_hessian, direction_length,
+                                curve.preconditioner};
   const double tolerance = greater(FORCING * o->at.error, limits.tolerance / 2);
-  double previous = INFINITY;
-  for (int step = 0; step < MOST_CG_STEPS && longest(o, o->direction) < limits.reach; step++) {
-    double size = 0, error = 0;
-    for (int i = 0; i < n; i++) {
-      size += residual[i] * curve.preconditioner[i] * residual[i];
-      error += curve.preconditioner[i] > 0 ? fabs(residual[i]) : 0;
-    }
-    if (error <= tolerance) {
-      break;
-    }
-    for (int i = 0; i < n; i++) {
-      search[i] = residual[i] * curve.preconditioner[i] + size / previous * search[i];
-    }
-    previous = size;
-    multiply_by_hessian(h, o, curve, search, product);
-    const double curvature = simd->dot(n, search, product);
-    if (!(curvature > 0)) {
-      break;
-    }
-    simd->axpy(n, size / curvature, search, o->direction);
-    simd->axpy(n, -size / curvature, product, residual);
-  }
+  newton_direction(h, system, gradient, tolerance, limits.reach, o->direction);
   scratch_release(h, mark);
 }
 
 // Returns whether the whole step was taken.
 static bool take_newton_step(host *h, model *o, double caution, rescale_limits limits) {
   const double share = lesser(o->at.error / o->state->mass, 1);
-  newton_direction(h, o, caution * share + o->state->doubt + CURVATURE_ROUNDING, limits);
+  aim_by_newton(h, o, caution * share + o->state->doubt + CURVATURE_ROUNDING, limits);
   double length = lesser(1, limits.reach / longest(o, o->direction));
   for (int halving = 0; halving < MOST_HALVINGS; halving++, length /= 2) {
     try_step(h, o, length);

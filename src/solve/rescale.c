@@ -13,19 +13,15 @@
 #include <string.h>
 
 #include "anderson.h"
+#include "newton.h"
 
-enum { MOST_CG_STEPS = 3000, MOST_HALVINGS = 12 };
 // Newton's steps take over once a window of Sinkhorn's leaves more than this share of the error.
 enum { PACE_WINDOW = 8 };
 static const double SLOW_PACE = 0.35;
 // Conjugate gradients leave at most this share of the error, and less as it shrinks.
 static const double LOOSEST_FORCING = 0.2;
-// The damping is the caution times the error. Caution falls after a full step, and else rises.
-static const double FIRST_CAUTION = 0.2, CAUTION_FACTOR = 4;
 // A step must gain this share of what its slope promises.
 static const double SUFFICIENT_GAIN = 0.1;
-// Shares of the dual's terms, and of the Hessian's diagonal, that are lost in rounding.
-static const double DUAL_ROUNDING = 1e-14, CURVATURE_ROUNDING = 1e-13;
 // From this share of the mass out of place, the way is so long that the first defect tells nothing.
 static const double FAR_ERROR = 0.1;
 // Keeps the logarithm of an empty row finite.
@@ -45,7 +41,7 @@ typedef struct {
   bool *movable;
   double *first_u, *defect, *rises;
   iterate at, trial;
-  double *direction, *residual, *search, *product, *diagonal, *preconditioner, *scaled, *curvature;
+  double *direction, *gradient, *diagonal, *preconditioner, *scaled, *curvature;
 } model;
 
 static iterate iterate_new(host *h, int n, int m) {
@@ -108,7 +104,8 @@ static void sinkhorn_step(const model *o, const double *wanted, const double *ma
   simd->rescale(o->n, step, 0, side_hardness(&o->k->problem, 0), 0, step);
 }
 
-static double span(const model *o, const double *change) {
+static double span(const void *context, const double *change) {
+  const model *o = context;
   double least = 0, most = 0;
   for (int i = 0; i < o->n; i++) {
     least = o->movable[i] ? lesser(change[i], least) : least;
@@ -122,14 +119,12 @@ static double column_curvature(const void *context, int j, double sum) {
 }
 
 // The Hessian of the negated dual is diag(diagonal) - diag(u) K diag(curvature) K' diag(u).
-static void multiply_by_hessian(host *h, const model *o) {
+static void multiply_by_hessian(host *h, const void *context, const double *x, double *product) {
+  const model *o = context;
+  simd->times(o->n, o->at.u, x, o->scaled);
+  gibbs_sweep(h, o->k, o->scaled, column_curvature, o, o->trial.column_sums, product);
   for (int i = 0; i < o->n; i++) {
-    o->scaled[i] = o->at.u[i] * o->search[i];
-  }
-  gibbs_sweep(h, o->k, o->scaled, column_curvature, o, o->trial.column_sums, o->product);
-  for (int i = 0; i < o->n; i++) {
-    const double product = o->diagonal[i] * o->search[i] - o->at.u[i] * o->product[i];
-    o->product[i] = o->movable[i] ? product : 0;
+    product[i] = o->movable[i] ? o->diagonal[i] * x[i] - o->at.u[i] * product[i] : 0;
   }
 }
 
@@ -146,40 +141,19 @@ static void prepare_hessian(host *h, const model *o, double damping) {
     o->diagonal[i] = o->movable[i] ? diagonal : 1;
   }
   // A row that has its columns to itself barely curves the dual, which CG must be told.
-  gibbs_sweep(h, o->k, NULL, column_curvature, o, o->trial.column_sums, o->product);
+  gibbs_sweep(h, o->k, NULL, column_curvature, o, o->trial.column_sums, o->preconditioner);
   for (int i = 0; i < o->n; i++) {
-    const double own = o->diagonal[i] - at->u[i] * (at->u[i] * o->product[i]);
+    const double own = o->diagonal[i] - at->u[i] * (at->u[i] * o->preconditioner[i]);
     o->preconditioner[i] = 1 / greater(own, CURVATURE_ROUNDING * o->diagonal[i]);
   }
 }
 
-static void newton_direction(host *h, const model *o, double tolerance, double reach) {
+static void aim_by_newton(host *h, const model *o, double tolerance, double reach) {
   for (int i = 0; i < o->n; i++) {
-    o->residual[i] = o->movable[i] ? o->at.wanted[i] - o->at.mass[i] : 0;
-    o->direction[i] = o->search[i] = 0;
+    o->gradient[i] = o->movable[i] ? o->at.wanted[i] - o->at.mass[i] : 0;
   }
-  double previous = INFINITY;
-  for (int step = 0; step < MOST_CG_STEPS; step++) {
-    double size = 0, error = 0;
-    for (int i = 0; i < o->n; i++) {
-      o->scaled[i] = o->residual[i] * o->preconditioner[i];
-      size += o->scaled[i] * o->residual[i];
-      error += fabs(o->residual[i]);
-    }
-    if (error <= tolerance || span(o, o->direction) > reach) {
-      return;
-    }
-    simd->axpy(o->n, size / previous, o->search, o->scaled);
-    memcpy(o->search, o->scaled, (size_t)o->n * sizeof(double));
-    previous = size;
-    multiply_by_hessian(h, o);
-    const double curvature = simd->dot(o->n, o->search, o->product);
-    if (!(curvature > 0)) {
-      return;
-    }
-    simd->axpy(o->n, size / curvature, o->search, o->direction);
-    simd->axpy(o->n, -size / curvature, o->product, o->residual);
-  }
+  const newton_system system = {o->n, o, multiply_by_hessian, span, o->preconditioner};
+  newton_direction(h, system, o->gradient, tolerance, reach, o->direction);
 }
 
 static void try_step(host *h, model *o, double length) {
@@ -226,9 +200,7 @@ static model model_new(host *h, const gibbs *k) {
                  .at = iterate_new(h, n, m),
                  .trial = iterate_new(h, n, m),
                  .direction = NEW(h, double, n),
-                 .residual = NEW(h, double, n),
-                 .search = NEW(h, double, n),
-                 .product = NEW(h, double, n),
+                 .gradient = NEW(h, double, n),
                  .diagonal = NEW(h, double, n),
                  .preconditioner = NEW(h, double, n),
                  .scaled = ZEROS(h, double, n),
@@ -290,7 +262,7 @@ static rescale_outcome climb(host *h, model *o, rescale_limits limits) {
       const double share = lesser(o->at.error / total, 1);
       const double tolerance = lesser(LOOSEST_FORCING, sqrt(share)) * o->at.error;
       prepare_hessian(h, o, caution * share + CURVATURE_ROUNDING);
-      newton_direction(h, o, greater(tolerance, limits.tolerance / 2), limits.reach);
+      aim_by_newton(h, o, greater(tolerance, limits.tolerance / 2), limits.reach);
       const double length = search_line(h, o, limits.reach);
       caution *= length == 1 ? 1 / CAUTION_FACTOR : CAUTION_FACTOR;
       newton = length > 0;

@@ -30,7 +30,8 @@ static double weight_of(int which, int k) {
   return 1.5 + sin((which + 1.0) * (k + 1.0) * (k + 1.0)) / 2;
 }
 
-// Of points: weighted squared distances from their mean.
+// Of points: weighted squared distances from a point near their mean. The mean itself would make
+// twins of mirror images.
 static signatures sign_points(host *h, const packed_points *points) {
   const signatures s = signatures_new(h, points->count);
   double *x = NEW(h, double, s.count);
@@ -38,7 +39,8 @@ static signatures sign_points(host *h, const packed_points *points) {
     for (int i = 0; i < s.count; i++) {
       x[i] = point_coordinate(points, i, k);
     }
-    simd->rescale(s.count, x, sum_of(x, s.count) / s.count, 1, 0, x);
+    const double mean = sum_of(x, s.count) / s.count;
+    simd->rescale(s.count, x, mean + (x[0] - mean) * (weight_of(SIGNATURES, k) - 1), 1, 0, x);
     simd->times(s.count, x, x, x);
     for (int which = 0; which < SIGNATURES; which++) {
       simd->axpy(s.count, weight_of(which, k), x, signature(s, which));

@@ -19,6 +19,18 @@ test_that("the result has the class, order, names and other columns of the data"
   expect_identical(ot_correct(as_tibble(labs), "lab", reference = "a"), as_tibble(corrected))
 })
 
+test_that("columns in `except` stay as they are, and take no part", {
+  labs <- two_labs()
+  aged <- cbind(labs, age = 30.5 + 20 * (labs$lab == "b") + 1:150 / 10)
+  wanted <- cbind(ot_correct(labs, "lab"), age = aged$age)
+  expect_equal(ot_correct(aged, "lab", except = "age"), wanted)
+  expect_equal(ot_transform(ot_correction(aged, "lab", except = "age"), aged), wanted)
+  numbers <- function(table) as.matrix(table[c(2:5, 8L)])
+  expect_equal(ot_correct(numbers(aged), aged$lab, except = "age"), numbers(wanted))
+  expect_input_error(ot_correct(aged, "lab", except = "Age"), 'no column "Age"')
+  expect_input_error(ot_correct(aged, "lab", except = 8), "must be names of columns")
+})
+
 test_that("a fit corrects new rows as it did its own, also after saving", {
   labs <- two_labs()
   fit <- unserialize(serialize(ot_correction(labs, "lab", labels = "Species"), NULL))

@@ -54,4 +54,6 @@ test_that("unusable labels are named", {
   expect_input_error(ot_adapt(d$x, d$y, rep(NA, 60)), "`labels` is missing in every row")
   expect_input_error(ot_adapt(d$x, d$y, c(Inf, rnorm(59))), "infinite at position 1")
   expect_input_error(predict(ot_adapt(d$x, d$y)), "no `labels`")
+  times <- structure(cbind(time = 1:60, status = 1), class = "Surv")
+  expect_input_error(ot_adapt(d$x, d$y, times), "holds survival times")
 })

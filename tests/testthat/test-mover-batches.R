@@ -161,23 +161,43 @@ test_that("a local map is the same for any order, units, company and thread coun
   expect_lt(rms(ot_transform(adapted, moved, to = "target") - x[201:400, ]), 0.05)
 })
 
-test_that("where matches are a guess, other batches still tell a row's class as well as before", {
-  # Each batch has four of seven classes, and moves each by half the distance between them.
-  across_batches <- function(x, class, batch) {
-    cost <- ot_cost(x, x) + 1e9 * outer(batch, batch, `==`)
-    mean(class[max.col(-cost, "first")] == class)
+# Each batch has four of seven classes, and moves each by `size` where classes are 3 apart.
+mismatched_batches <- function(seed, size) {
+  set.seed(seed)
+  class <- c(replicate(4L, rep(sample(7L, 4L), 60L)))
+  batch <- rep(1:4, each = 240L)
+  effects <- size * normal_rows(28L, 8L)[7L * (batch - 1L) + class, ]
+  x <- 3 * normal_rows(7L, 8L)[class, ] + effects + normal_rows(960L, 8L)
+  list(x = x, class = class, batch = batch, fit = ot_correction(x, batch))
+}
+
+# The gain in how often a row's nearest neighbour in another batch is of its class.
+gain_across_batches <- function(data) {
+  accuracy <- function(x) {
+    cost <- ot_cost(x, x) + 1e9 * outer(data$batch, data$batch, `==`)
+    mean(data$class[max.col(-cost, "first")] == data$class)
   }
-  scores <- vapply(1:6, function(seed) {
+  accuracy(ot_transform(data$fit)) - accuracy(data$x)
+}
+
+test_that("where matches are a guess, other batches still tell a row's class as well as before", {
+  sets <- lapply(1:6, mismatched_batches, size = 1.5)
+  for (data in sets) expect_output(print(data$fit), "Matching:? +uncertain")
+  expect_gt(mean(vapply(sets, gain_across_batches, numeric(1L))), -0.02)
+})
+
+test_that("batches are not moved far to match one population by chance", {
+  sets <- lapply(1:20, mismatched_batches, size = 2)
+  expect_gt(mean(vapply(sets, gain_across_batches, numeric(1L))), -0.05)
+})
+
+test_that("a small shift is removed though the batches share only one population of three", {
+  for (seed in 1:3) {
     set.seed(seed)
-    class <- c(replicate(4L, rep(sample(7L, 4L), 60L)))
-    batch <- rep(1:4, each = 240L)
-    effects <- 1.5 * normal_rows(28L, 8L)[7L * (batch - 1L) + class, ]
-    x <- 3 * normal_rows(7L, 8L)[class, ] + effects + normal_rows(960L, 8L)
-    fit <- ot_correction(x, batch)
-    expect_output(print(fit), "Matching:? +uncertain")
-    c(across_batches(x, class, batch), across_batches(ot_transform(fit), class, batch))
-  }, numeric(2L))
-  expect_gt(mean(scores[2L, ]), mean(scores[1L, ]) - 0.05)
+    clean <- 3 * normal_rows(5L, 8L)[c(rep(1:3, 80L), rep(3:5, 80L)), ] + normal_rows(480L, 8L)
+    batch <- rep(0:1, each = 240L)
+    expect_lt(rms(ot_correct(clean + batch, batch, reference = 0) - clean), 0.3)
+  }
 })
 
 test_that("a shape that explains the local effects is kept, however large they were", {
