@@ -13,8 +13,8 @@ mixture_rounds <- c(4L, 8L)
 # Local effects whose variance is this share of that within populations.
 poor_amplitude <- 0.5
 # Any batch can be moved so that a population or two lie on another's, so matches of a smaller share
-# of the rows than this are no evidence for the move.
-chance_matches <- 0.6
+# of the rows than this, just under half, are no evidence for the move.
+chance_matches <- 0.45
 # Shapes that bring the local effects below this share of the trusted size confirm the matches.
 telling_shape <- 0.6
 # Batches overlap as given if their means vary by less than this share of the variance within them.
@@ -153,7 +153,9 @@ first_fit <- function(fit, registered, matched, given) {
   if (is.null(given) || is_sure(best, most_amplitude)) {
     return(best)
   }
-  c(fits[[3L]], list(trust = most_amplitude / best$amplitude))
+  # Where matches are few, the shifts that made them are as much a guess as the local effects.
+  guessed <- if (matched_share(best) < chance_matches) fits[[3L]]$shift_variance
+  c(fits[[3L]], list(trust = most_amplitude / sum(best$amplitude, guessed)))
 }
 
 overlap <- function(zs) {

@@ -71,7 +71,14 @@ fit_populations <- function(zs, classes, count, rounds, coarse = NULL) {
   }
   model$gates <- lapply(plans, `[[`, "gate")
   model$shares <- lapply(plans, `[[`, "shares")
-  model[c("gates", "kernel", "amplitude", "covariance", "class_shares", "shares")]
+  model$shift_variance <- shift_variance(model)
+  model[c("gates", "kernel", "amplitude", "shift_variance", "covariance", "class_shares", "shares")]
+}
+
+# The variance between the batches' overall shifts, in the units of the amplitude.
+shift_variance <- function(model) {
+  shifts <- do.call(rbind, Map(mean_row, model$effects, lapply(model$counts, normalise)))
+  sum(apply(shifts, 2L, stats::var)) / (sum(diag(model$covariance)) + least_variance)
 }
 
 # What a fit has to assume: local effects, and differences in shares, which are measured by how much

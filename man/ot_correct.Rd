@@ -86,12 +86,12 @@ beyond the fitted rows it extends linearly.
 Without \code{labels}, two populations that each lie in one batch only, and are no further apart than
 a batch effect could put them, are merged. So are batches that share no population at all.
 
-If the batches overlap as given, and under 60\% of the rows find a match or the variance \eqn{v}
-of the \eqn{\delta_{bk}} is over 1.2 times that within a component, the data can't tell right
-matches from wrong. Populations are then matched from where they lie. With such a \eqn{v}, unless
-step 3 removes most of what differs, it is left out; step 1 goes at most \eqn{2.4 / v} of the way,
-and step 4 goes \eqn{1.2 / v} of the rest. The batches stay partly apart, and \code{print()} says so.
-Give \code{labels}, even a few, to mix them.
+Matches can be wrong. Let \eqn{v} be the variance of the \eqn{\delta_{bk}} about their batch's
+shift, over that within a component. If the batches overlap as given, and \eqn{v > 1.2} or under
+45\% of the rows find a match, populations are matched from where they lie; with so few matches,
+the shifts count in \eqn{v} too. If \eqn{v > 1.2}, step 1 then goes at most \eqn{2.4 / v} of the
+way and step 4 goes \eqn{1.2 / v} of the rest, unless step 3 removes most of what differs. The
+batches stay partly apart, and \code{print()} says so. Give \code{labels}, even a few, to mix them.
 }
 
 \section{Kinds of values}{
