@@ -63,13 +63,11 @@ target <- simulated_cells("5p", 20000)
 
 for (tool in intersect(wanted, names(labellers))) {
   cells <- lapply(list(source, target), experiment)
-  # Each peer takes over three minutes on them all.
-  asked <- seq_len(if (tool == "ours") 20000 else 2000)
-  cells[[2]] <- cells[[2]][, asked]
+  # Each peer takes minutes.
   clock <- if (tool == "ours") measure else timed
   run <- clock(function() suppressWarnings(labellers[[tool]](cells[[1]], cells[[2]])))
-  accuracy <- 100 * mean(as.character(run$value) == target$labels[asked])
-  record(data.frame(tool, cells = length(asked), seconds = run$seconds, accuracy), "atlas")
+  accuracy <- 100 * mean(as.character(run$value) == target$labels)
+  record(data.frame(tool, seconds = run$seconds, accuracy), "atlas")
 }
 
 if ("components" %in% wanted) {

@@ -4,7 +4,7 @@ source("common.R")
 source("contests.R")
 source("race.R")
 source("odd-tasks.R")
-options(peer_patience = 15)
+options(peer_patience = 30)
 
 # For calls that give a number, a cost or moved rows, which must be the peer's.
 same_result <- function(ours, theirs, tolerance) {
