@@ -145,9 +145,9 @@ time_samples <- function(measure, count) {
 }
 
 if (length(chosen) == 0 || "samples" %in% chosen) {
-  for (measure in among_chosen(c("exact", "divergence", "sliced"))) {
+  for (distance in among_chosen(c("exact", "divergence", "sliced"))) {
     count <- as.integer(c(grep("^[0-9]+$", chosen, value = TRUE), 100)[1])
-    record(time_samples(measure, count), "compare-samples")
+    record(time_samples(distance, count), "compare-samples")
   }
   if (length(chosen) > 0) quit()
 }
