@@ -76,7 +76,8 @@ comparison_points <- function(shown) {
 #' Plot a batch correction
 #'
 #' Draws the batches before and after their correction, in one of three ways. At most 2000 rows are
-#' drawn, or 40 as spectra. `tidy()` gives the points of the first way, for all rows.
+#' drawn; as spectra, about 40, and at least one of each batch. `tidy()` gives the points of the
+#' first way, for all rows.
 #'
 #' @param x An [ot_correction].
 #' @param ... For `plot()`, graphical parameters for [plot.default()], such as `xlim`.

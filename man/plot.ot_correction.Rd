@@ -26,7 +26,8 @@ are more than two columns. \code{"column"} draws the density of one column in ea
 }
 \description{
 Draws the batches before and after their correction, in one of three ways. At most 2000 rows are
-drawn, or 40 as spectra. \code{tidy()} gives the points of the first way, for all rows.
+drawn; as spectra, about 40, and at least one of each batch. \code{tidy()} gives the points of the
+first way, for all rows.
 }
 \examples{
 lab <- rep(c("a", "b"), 75)
